@@ -1,0 +1,82 @@
+//! Building a whole complement.
+
+use nbw_core::{Budget, Builder, Exhausted, Meter, Nbw, StateId, reduce_within};
+
+use crate::construction::{Construction, Elevator, Explored, Rank, Shape, Tuple};
+use crate::sets::{StateSet, with_sets};
+use crate::table::Table;
+use crate::universality::{reduced, rejected_word, simulation};
+
+/// A published construction, for [`complement_by`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Tight rankings (Schewe, STACS 2009). It guesses a ranking among about `n!`, which limits it to a dozen states.
+    Rank,
+    /// Tuples of state sets (Allred and Ultes-Nitsche, LICS 2018).
+    Tuple,
+}
+
+/// A small automaton for the words that `automaton` rejects, over the same alphabet.
+///
+/// It reduces the input, tries the constructions that suit it, and reduces the result. That can have exponentially
+/// many states.
+pub fn complement(automaton: &Nbw, budget: &Budget) -> Result<Nbw, Exhausted> {
+    let meter = budget.meter();
+    let automaton = reduced(automaton, &meter)?;
+    if meter.attempt(1_000_000, || rejected_word(&automaton, &meter))? == Some(None) {
+        return Ok(Builder::new(automaton.alphabet().clone()).build().expect("no states fit together"));
+    }
+    with_sets!(automaton.state_count(), S => smallest::<S>(&automaton, &meter))
+}
+
+/// The reachable part of one construction applied to `automaton` as it is, with no reduction before or after.
+pub fn complement_by(automaton: &Nbw, method: Method, budget: &Budget) -> Result<Nbw, Exhausted> {
+    let meter = &budget.meter();
+    match method {
+        Method::Rank => built(automaton, Rank { automaton, meter }, meter),
+        Method::Tuple => {
+            with_sets!(automaton.state_count(), S => built(automaton, Tuple(Table::<S>::new(automaton, meter)?), meter))
+        }
+    }
+}
+
+fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
+    let simulation = simulation(automaton, meter)?;
+    let tuple = || {
+        reduce_within(
+            &built(
+                automaton,
+                Tuple(Table::<S>::new(automaton, meter)?.with_simulation(simulation.as_ref(), |_, _| true)?),
+                meter,
+            )?,
+            meter,
+        )
+    };
+    let Some(shape) = Shape::of(automaton) else { return tuple() };
+    let before = meter.steps();
+    let elevator = reduce_within(
+        &built(automaton, Elevator::<S>::new(automaton, &shape, simulation.as_ref(), meter)?, meter)?,
+        meter,
+    )?;
+    let other = meter.attempt(4 * (meter.steps() - before), tuple)?;
+    Ok(other.filter(|other| other.state_count() < elevator.state_count()).unwrap_or(elevator))
+}
+
+pub(crate) fn built(automaton: &Nbw, construction: impl Construction, meter: &Meter) -> Result<Nbw, Exhausted> {
+    let mut explored = Explored::new(construction, false, meter)?;
+    let mut builder = Builder::new(automaton.alphabet().clone());
+    let mut memory = meter.reserve(0)?;
+    builder.add_initial(StateId::new(0));
+    let mut number = 0;
+    while (number as usize) < explored.count() {
+        let source = builder.add_state(explored.is_accepting(number));
+        for letter in automaton.alphabet().letters() {
+            for index in explored.successors(number, letter)? {
+                memory.grow(44)?;
+                builder.add_edge(source, letter, StateId::new(explored.target(index) as usize));
+            }
+        }
+        number += 1;
+    }
+    builder.build().map_err(|_| Exhausted::Memory)
+}

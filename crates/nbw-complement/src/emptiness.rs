@@ -1,0 +1,186 @@
+//! The search for an accepting cycle in a graph that is built as it is explored (Couvreur, FM 1999).
+
+use std::collections::VecDeque;
+
+use nbw_core::{Budget, Exhausted, Lasso, Letter, Meter, Nbw, Reservation, StateId};
+
+/// A word that `automaton` accepts, or `None` if its language is empty. Takes linear time.
+pub fn accepted_word(automaton: &Nbw, budget: &Budget) -> Result<Option<Lasso>, Exhausted> {
+    let roots = automaton.initial().iter().map(|state| state.index() as u32).collect();
+    Ok(Search::new(automaton, roots, &budget.meter())?.advance(u64::MAX)?.flatten())
+}
+
+/// A bit for each of two conditions. A cycle accepts if it meets both.
+pub(crate) type Marks = u8;
+pub(crate) const ALL_MARKS: Marks = 0b11;
+
+/// A graph with densely numbered nodes.
+pub(crate) trait Graph {
+    /// Appends the edges of `node`, in the order to try them, and returns its marks.
+    fn expand(&mut self, node: u32, edges: &mut Vec<(Letter, u32)>) -> Result<Marks, Exhausted>;
+}
+
+impl Graph for &Nbw {
+    fn expand(&mut self, node: u32, edges: &mut Vec<(Letter, u32)>) -> Result<Marks, Exhausted> {
+        let state = StateId::new(node as usize);
+        edges.extend(self.moves(state).iter().map(|step| (step.letter, step.target.index() as u32)));
+        Ok(if self.is_accepting(state) { ALL_MARKS } else { 0 })
+    }
+}
+
+/// A visited node whose component is not finished. Its edges start at `first_edge` and end at the next one's.
+struct Live {
+    node: u32,
+    marks: Marks,
+    first_edge: usize,
+    next_edge: usize,
+}
+
+const UNSEEN: u32 = u32::MAX;
+const FINISHED: u32 = u32::MAX - 1;
+
+/// A depth-first search that can pause.
+pub(crate) struct Search<'m, G> {
+    graph: G,
+    roots: Vec<u32>,
+    /// For each node, its position in `live`, or `UNSEEN` or `FINISHED`.
+    positions: Vec<u32>,
+    live: Vec<Live>,
+    edges: Vec<(Letter, u32)>,
+    /// Positions in `live`: of the current path, and of the first node of each component, with the component's marks.
+    path: Vec<u32>,
+    components: Vec<(u32, Marks)>,
+    most_edges: usize,
+    meter: &'m Meter,
+    memory: Reservation<'m>,
+}
+
+impl<'m, G: Graph> Search<'m, G> {
+    pub fn new(graph: G, mut roots: Vec<u32>, meter: &'m Meter) -> Result<Self, Exhausted> {
+        roots.reverse();
+        let (positions, live, edges, path, components) = Default::default();
+        Ok(Self {
+            graph,
+            roots,
+            positions,
+            live,
+            edges,
+            path,
+            components,
+            most_edges: 0,
+            meter,
+            memory: meter.reserve(0)?,
+        })
+    }
+
+    /// Goes on for about `steps`. Gives `Some(None)` once it is clear that there is no accepting cycle.
+    pub fn advance(&mut self, steps: u64) -> Result<Option<Option<Lasso>>, Exhausted> {
+        let pause = self.meter.steps().saturating_add(steps);
+        while self.meter.steps() < pause {
+            let Some(&current) = self.path.last() else {
+                match self.roots.pop() {
+                    Some(root) if self.position(root) == UNSEEN => self.visit(root)?,
+                    Some(_) => {}
+                    None => return Ok(Some(None)),
+                }
+                continue;
+            };
+            let next_edge = self.live[current as usize].next_edge;
+            if next_edge == self.edge_range(current).end {
+                self.leave(current);
+                continue;
+            }
+            self.live[current as usize].next_edge += 1;
+            let target = self.edges[next_edge].1;
+            match self.position(target) {
+                UNSEEN => self.visit(target)?,
+                FINISHED => {}
+                position if self.close_cycle(position) == ALL_MARKS => return Ok(Some(Some(self.witness()))),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn position(&self, node: u32) -> u32 {
+        self.positions.get(node as usize).copied().unwrap_or(UNSEEN)
+    }
+
+    fn edge_range(&self, position: u32) -> std::ops::Range<usize> {
+        let end = self.live.get(position as usize + 1).map_or(self.edges.len(), |next| next.first_edge);
+        self.live[position as usize].first_edge..end
+    }
+
+    fn visit(&mut self, node: u32) -> Result<(), Exhausted> {
+        let (position, first_edge) = (self.live.len() as u32, self.edges.len());
+        let marks = self.graph.expand(node, &mut self.edges)?;
+        self.meter.spend(20 + 4 * (self.edges.len() - first_edge))?;
+        self.memory.grow(96 + 24 * self.edges.len().saturating_sub(self.most_edges))?;
+        self.most_edges = self.most_edges.max(self.edges.len());
+        self.positions.resize(self.positions.len().max(node as usize + 1), UNSEEN);
+        self.positions[node as usize] = position;
+        self.live.push(Live { node, marks, first_edge, next_edge: first_edge });
+        self.path.push(position);
+        self.components.push((position, marks));
+        Ok(())
+    }
+
+    fn leave(&mut self, position: u32) {
+        self.path.pop();
+        if self.components.pop_if(|(first, _)| *first == position).is_some() {
+            self.edges.truncate(self.live[position as usize].first_edge);
+            self.live.drain(position as usize..).for_each(|live| self.positions[live.node as usize] = FINISHED);
+        }
+    }
+
+    /// Merges the components on a cycle back to `position`, and returns their marks.
+    fn close_cycle(&mut self, position: u32) -> Marks {
+        let mut marks = 0;
+        while let Some((_, inner)) = self.components.pop_if(|(first, _)| *first > position) {
+            marks |= inner;
+        }
+        let (_, all) = self.components.last_mut().expect("a live node has a component");
+        *all |= marks;
+        *all
+    }
+
+    /// A short word that leads into the last component and round all marks in it.
+    fn witness(&self) -> Lasso {
+        let first = self.components[self.components.len() - 1].0;
+        let marks = |position: u32| self.live[position as usize].marks;
+        let (mut prefix, mut cycle) = (Vec::new(), Vec::new());
+        let is_entry = |position| position >= first && marks(position) & 0b10 != 0;
+        let entry = if is_entry(0) { 0 } else { self.walk(0, 0, is_entry, &mut prefix) };
+        let turn = if marks(entry) == ALL_MARKS {
+            entry
+        } else {
+            self.walk(entry, first, |position| marks(position) & 1 != 0, &mut cycle)
+        };
+        self.walk(turn, first, |position| position == entry, &mut cycle);
+        Lasso::new(prefix, cycle).expect("a walk has a letter")
+    }
+
+    /// Appends the letters of a shortest non-empty path to a goal, through positions from `lowest` on, and returns its end.
+    fn walk(&self, start: u32, lowest: u32, is_goal: impl Fn(u32) -> bool, letters: &mut Vec<Letter>) -> u32 {
+        let mut parents = vec![None; self.live.len()];
+        let mut queue = VecDeque::from([start]);
+        while let Some(source) = queue.pop_front() {
+            for &(letter, node) in &self.edges[self.edge_range(source)] {
+                let target = self.position(node);
+                if !(lowest..FINISHED).contains(&target) || parents[target as usize].is_some() {
+                    continue;
+                }
+                parents[target as usize] = Some((source, letter));
+                if is_goal(target) {
+                    let back = |&(source, _): &(u32, Letter)| parents[source as usize].filter(|_| source != start);
+                    let known = letters.len();
+                    letters.extend(std::iter::successors(Some((source, letter)), back).map(|(_, letter)| letter));
+                    letters[known..].reverse();
+                    return target;
+                }
+                queue.push_back(target);
+            }
+        }
+        unreachable!("the component is strongly connected, reachable and has both marks")
+    }
+}

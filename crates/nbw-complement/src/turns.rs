@@ -1,0 +1,125 @@
+//! Methods that take turns under doubling allowances, so that the total stays within a constant of the best one's.
+
+use nbw_core::{Exhausted, Lasso, Meter};
+
+/// What a turn came to.
+pub(crate) enum Progress<T> {
+    Decided(T),
+    /// It can go on.
+    Paused,
+    /// It will never decide.
+    Spent,
+}
+
+/// A counterexample, or `None` if there is none.
+pub(crate) type Verdict = Option<Lasso>;
+
+/// A method: it works for about as many steps as it is given.
+pub(crate) type Method<'a, T> = Box<dyn FnMut(u64) -> Result<Progress<T>, Exhausted> + 'a>;
+
+/// A method that gives each of `methods` a turn. One that runs out of memory drops out.
+pub(crate) fn together<'a, T: 'a>(mut methods: Vec<Method<'a, T>>) -> Method<'a, T> {
+    Box::new(move |allowance| {
+        let mut index = 0;
+        while let Some(method) = methods.get_mut(index) {
+            match method(allowance) {
+                Ok(Progress::Paused) => index += 1,
+                Ok(Progress::Spent) | Err(Exhausted::Memory) => drop(methods.remove(index)),
+                result => return result,
+            }
+        }
+        Ok(if methods.is_empty() { Progress::Spent } else { Progress::Paused })
+    })
+}
+
+/// Runs `methods` in turn until one decides, and doubles `allowance` after each round.
+pub(crate) fn take_turns<T>(methods: Vec<Method<'_, T>>, allowance: &mut u64, meter: &Meter) -> Result<T, Exhausted> {
+    let mut round = together(methods);
+    loop {
+        meter.spend(1)?;
+        match round(*allowance)? {
+            Progress::Decided(result) => return Ok(result),
+            Progress::Paused => *allowance = allowance.saturating_mul(2),
+            Progress::Spent => return Err(Exhausted::Memory),
+        }
+    }
+}
+
+/// Allowances saved up for jobs that cannot pause. A job starts when it looks affordable, and is cut off if it is not.
+pub(crate) struct Savings {
+    steps: i64,
+    estimate: u64,
+}
+
+impl Savings {
+    pub fn new(estimate: usize) -> Self {
+        Self { steps: 0, estimate: estimate as u64 }
+    }
+
+    pub fn add(&mut self, allowance: u64) {
+        self.steps = self.steps.saturating_add_unsigned(allowance);
+    }
+
+    /// Expects the next job to be larger than the last as `next` is to `last`.
+    pub fn scale(&mut self, last: usize, next: usize) {
+        self.estimate = (self.estimate as f64 * next as f64 / last.max(1) as f64) as u64;
+    }
+
+    /// The job's result, with its cost as the new estimate, or `None` if it has to wait.
+    pub fn run<T>(
+        &mut self,
+        meter: &Meter,
+        job: impl FnOnce() -> Result<T, Exhausted>,
+    ) -> Result<Option<T>, Exhausted> {
+        let Some(saved) = u64::try_from(self.steps).ok().filter(|&saved| saved >= self.estimate) else {
+            return Ok(None);
+        };
+        let before = meter.steps();
+        let result = meter.attempt(saved.saturating_mul(4), job)?;
+        self.estimate = meter.steps() - before;
+        self.steps = self.steps.saturating_sub_unsigned(self.estimate);
+        Ok(result)
+    }
+}
+
+/// A method that is one job, of about `estimate` steps.
+pub(crate) fn job<'a, T>(
+    estimate: usize,
+    meter: &'a Meter,
+    mut job: impl FnMut() -> Result<T, Exhausted> + 'a,
+) -> Method<'a, T> {
+    let mut savings = Savings::new(estimate);
+    Box::new(move |allowance| {
+        savings.add(allowance);
+        Ok(savings.run(meter, &mut job)?.map_or(Progress::Paused, Progress::Decided))
+    })
+}
+
+/// A method that is not set up, which takes about `estimate` steps, until it has been allowed as many.
+pub(crate) fn deferred<'a, T: 'a>(
+    estimate: usize,
+    start: impl FnOnce() -> Result<Method<'a, T>, Exhausted> + 'a,
+) -> Method<'a, T> {
+    let mut start = Some(start);
+    let mut method: Method<T> = Box::new(|_| Ok(Progress::Paused));
+    Box::new(move |allowance| {
+        if let Some(start) = start.take_if(|_| allowance >= estimate as u64) {
+            method = start()?;
+        }
+        method(allowance)
+    })
+}
+
+/// `method`, with its result passed through `convert`.
+pub(crate) fn mapped<'a, T: 'a, U>(mut method: Method<'a, T>, convert: fn(T) -> U) -> Method<'a, U>
+where
+    U: 'a,
+{
+    Box::new(move |allowance| {
+        Ok(match method(allowance)? {
+            Progress::Decided(result) => Progress::Decided(convert(result)),
+            Progress::Paused => Progress::Paused,
+            Progress::Spent => Progress::Spent,
+        })
+    })
+}

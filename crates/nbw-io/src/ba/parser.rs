@@ -1,0 +1,114 @@
+//! Reading BA.
+
+use indexmap::IndexSet;
+use nbw_core::{Alphabet, Builder, Edge, Letter, Meter, Nbw, StateId};
+use rustc_hash::FxBuildHasher;
+
+use super::split_outside_brackets;
+use crate::error::{Fault, excerpt};
+use crate::limits::{MAX_EDGES, MAX_STATES};
+
+type Names<'t> = IndexSet<&'t str, FxBuildHasher>;
+
+/// Letters are sorted by name, and states are numbered as the transitions mention them.
+pub(crate) fn parse(bytes: &[u8], meter: &Meter) -> Result<Nbw, Fault> {
+    let text = std::str::from_utf8(bytes).map_err(|error| Fault::at(error.valid_up_to(), "the text is not UTF-8"))?;
+    let fault = |line: &str, cause: &str| {
+        Fault::at(line.as_ptr().addr() - text.as_ptr().addr(), format!("{} {cause}", excerpt(line.as_bytes())))
+    };
+    let mut memory = meter.reserve(0)?;
+    let (mut states, mut letters) = (Names::default(), Names::default());
+    let (mut above, mut edges, mut below) = (Vec::new(), Vec::new(), Vec::new());
+    for line in lines(text) {
+        meter.spend(40 + line.len())?;
+        memory.grow(48)?;
+        let Some([letter, source, target]) = transition(line).map_err(|cause| fault(line, cause))? else {
+            if edges.is_empty() { &mut above } else { &mut below }.push(line);
+            continue;
+        };
+        if let Some(stray) = below.first() {
+            return Err(fault(stray, "stands between transitions, but is not `letter,source->target`"));
+        }
+        let [source, target] = [source, target].map(|name| StateId::new(states.insert_full(name).0));
+        edges.push(Edge { source, letter: Letter::new(letters.insert_full(letter).0), target });
+        if edges.len() > MAX_EDGES {
+            return Err(Fault::too_many(0, "edges", MAX_EDGES));
+        }
+    }
+    let Some(first_edge) = edges.first() else {
+        let cause = "starts neither HOA (`HOA: v1`) nor BA (lines `letter,source->target`)";
+        return Err(above.first().map_or_else(|| Fault::at(0, "the input is empty"), |line| fault(line, cause)));
+    };
+
+    let mut initial = listed_states(&above, &mut states).map_err(|(line, cause)| fault(line, cause))?;
+    initial.extend(initial.is_empty().then_some(first_edge.source));
+    let listed = listed_states(&below, &mut states).map_err(|(line, cause)| fault(line, cause))?;
+    if states.len() > MAX_STATES {
+        return Err(Fault::too_many(0, "states", MAX_STATES));
+    }
+    let mut accepting = vec![listed.is_empty(); states.len()];
+    listed.iter().for_each(|state| accepting[state.index()] = true);
+
+    let mut sorted = letters.clone();
+    sorted.sort_unstable();
+    let renumbered: Vec<_> = letters.iter().filter_map(|name| sorted.get_index_of(name)).map(Letter::new).collect();
+    let mut builder = Builder::new(Alphabet::named(sorted)?);
+    builder.add_states(accepting);
+    initial.into_iter().for_each(|state| builder.add_initial(state));
+    states.iter().enumerate().for_each(|(state, &name)| builder.name_state(StateId::new(state), name));
+    builder.reserve_edges(edges.len());
+    builder.add_edges(edges.into_iter().map(|edge| Edge { letter: renumbered[edge.letter.index()], ..edge }));
+    Ok(builder.build()?)
+}
+
+/// The lines that are not blank, trimmed, with any line ending.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(text[std::mem::replace(start, end + 1)..end].trim())).filter(|line| !line.is_empty())
+}
+
+/// The letter, source and target of a line with an arrow.
+fn transition(line: &str) -> Result<Option<[&str; 3]>, &'static str> {
+    let Some((before, target)) = split_outside_brackets(line, "->") else { return Ok(None) };
+    let (letter, source) = split_outside_brackets(before, ",").ok_or("lacks the comma of `letter,source->target`")?;
+    let parts = [letter, source, target].map(str::trim);
+    if parts.iter().any(|part| part.is_empty()) {
+        return Err("lacks a part of `letter,source->target`");
+    }
+    if memchr::memchr(b'>', target.as_bytes()).is_some() && split_outside_brackets(target, "->").is_some() {
+        return Err("has two arrows");
+    }
+    Ok(Some(parts))
+}
+
+/// The states on the lines above or below the transitions.
+///
+/// A state in no transition changes nothing beside another listed state, so a title or a comment there is harmless.
+/// Alone it would displace the default, and then it must look like a name.
+fn listed_states<'t>(lines: &[&'t str], states: &mut Names<'t>) -> Result<Vec<StateId>, (&'t str, &'static str)> {
+    let mut listed = Vec::new();
+    for &line in lines {
+        let has = |separator| split_outside_brackets(line, separator).is_some();
+        if !states.contains(line) {
+            let starts_with_state = |separator| {
+                split_outside_brackets(line, separator).is_some_and(|(first, _)| states.contains(first.trim()))
+            };
+            if [" ", "\t", ",", ";"].into_iter().any(starts_with_state) {
+                return Err((line, "is not a state; list one on each line"));
+            }
+            let is_comment = line.starts_with(['#', '%']) || line.starts_with("//");
+            let mentions_state = || line.split([',', ' ', '-', '=', '>']).any(|word| states.contains(word));
+            if !is_comment && (line.contains("->") && !line.ends_with(']') || has(",") && mentions_state()) {
+                return Err((line, "is neither a state nor `letter,source->target`"));
+            }
+            if is_comment || has(" ") {
+                continue;
+            }
+        }
+        listed.push(StateId::new(states.insert_full(line).0));
+    }
+    match lines.first() {
+        Some(line) if listed.is_empty() => Err((line, "is in no transition; if it is a title or a comment, remove it")),
+        _ => Ok(listed),
+    }
+}

@@ -1,0 +1,106 @@
+//! Writing BA.
+
+use std::io::Write;
+
+use nbw_core::{Letter, Nbw, StateId};
+use rustc_hash::FxHashSet;
+
+use super::split_outside_brackets;
+use crate::WriteError;
+use crate::guards::buffered;
+use crate::word::{format_letter, notation};
+
+/// Writes `automaton` as BA, with the same language over the same number of letters.
+///
+/// BA has one initial state, knows only the letters on its edges, and reads no accepting state as all. Where that
+/// would change the language, a new initial state and an unreachable one make up for it. A class of valuations is
+/// named after its least one. BA has no escapes, so if a name would break a line, names are percent-encoded.
+pub fn write_ba(output: impl Write, automaton: &Nbw) -> Result<(), WriteError> {
+    let alphabet = automaton.alphabet();
+    let notation = notation(alphabet);
+    let letter_name =
+        |letter| alphabet.letter_name(letter).map_or_else(|| format_letter(letter, alphabet, &notation), str::to_owned);
+    let letters = encoded(alphabet.letters().map(letter_name).collect());
+    let states = state_names(automaton);
+    let [start, spare] = ["start", "spare"].map(|name| unused_name(name, &states));
+
+    let mut is_written = vec![false; letters.len()];
+    let mut is_mentioned = vec![false; states.len()];
+    for edge in automaton.edges() {
+        is_written[edge.letter.index()] = true;
+        (is_mentioned[edge.source.index()], is_mentioned[edge.target.index()]) = (true, true);
+    }
+    let accepting: Vec<StateId> =
+        automaton.states().filter(|&state| automaton.is_accepting(state) && is_mentioned[state.index()]).collect();
+    let only_initial =
+        Some(automaton.initial()).filter(|initial| matches!(initial, [state] if is_mentioned[state.index()]));
+
+    buffered(output, |output| {
+        writeln!(output, "{}", only_initial.map_or(&start, |initial| &states[initial[0].index()]))?;
+        let mut edge = |letter: Letter, source: &str, target: &str| {
+            [&letters[letter.index()], ",", source, "->", target, "\n"]
+                .iter()
+                .try_for_each(|part| output.write_all(part.as_bytes()))
+        };
+        if only_initial.is_none() {
+            for step in automaton.initial().iter().flat_map(|&state| automaton.moves(state)) {
+                edge(step.letter, &start, &states[step.target.index()])?;
+            }
+        }
+        automaton
+            .edges()
+            .try_for_each(|own| edge(own.letter, &states[own.source.index()], &states[own.target.index()]))?;
+        let is_spare = |letter: &Letter| !is_written[letter.index()] || (accepting.is_empty() && letter.index() == 0);
+        alphabet.letters().filter(is_spare).try_for_each(|letter| edge(letter, &spare, &spare))?;
+        let accepting =
+            accepting.iter().map(|state| &states[state.index()]).chain(accepting.is_empty().then_some(&spare));
+        Ok(accepting.into_iter().try_for_each(|name| writeln!(output, "{name}"))?)
+    })
+}
+
+/// The states' own names where they tell all states apart, and else `[0]`, `[1]`, ….
+fn state_names(automaton: &Nbw) -> Vec<String> {
+    let numbered = |state| format!("[{state}]");
+    let names: Vec<_> = automaton
+        .states()
+        .map(|state| automaton.state_name(state).map_or_else(|| numbered(state), str::to_owned))
+        .collect();
+    if names.iter().collect::<FxHashSet<_>>().len() == names.len() {
+        encoded(names)
+    } else {
+        automaton.states().map(numbered).collect()
+    }
+}
+
+fn unused_name(stem: &str, names: &[String]) -> String {
+    let taken: FxHashSet<_> = names.iter().filter(|name| name.contains(stem)).collect();
+    let mut name = format!("[{stem}]");
+    while taken.contains(&name) {
+        name.push('_');
+    }
+    name
+}
+
+/// Distinct names, still distinct, that each read back as one name.
+fn encoded(names: Vec<String>) -> Vec<String> {
+    let reads_back = |name: &String| {
+        let line = format!("{name},");
+        !name.is_empty()
+            && name.trim() == name
+            && !name.contains(|c: char| c.is_control() || c == '\u{feff}')
+            && split_outside_brackets(&line, ",") == Some((name, ""))
+            && split_outside_brackets(name, "->").is_none()
+            && crate::hoa::first_header(name.as_bytes()).is_none()
+    };
+    let encode = |name: &String| {
+        let byte = |byte: u8| {
+            if byte.is_ascii_alphanumeric() || b"_!&.\"\\".contains(&byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        };
+        if name.is_empty() { "%".to_owned() } else { name.bytes().map(byte).collect() }
+    };
+    if names.iter().all(reads_back) { names } else { names.iter().map(encode).collect() }
+}
