@@ -150,6 +150,12 @@ impl Nbw {
         Self { accepting: self.states().map(is_accepting).collect(), ..self.clone() }
     }
 
+    /// The same graph with `state` as its only initial state.
+    pub fn starting_at(&self, state: StateId) -> Self {
+        assert!(state.index() < self.state_count());
+        Self { initial: [state].into(), ..self.clone() }
+    }
+
     /// The bytes that it takes, roughly.
     pub fn memory(&self) -> usize {
         size_of_val(&*self.moves) + 5 * self.state_count()

@@ -8,7 +8,8 @@ use crate::Split;
 const MAX_ROUNDS: usize = 32;
 
 /// The finaliser of SplitMix64: a bijection in which every bit affects all others.
-pub(crate) fn mix(value: u64) -> u64 {
+#[inline]
+pub fn mix(value: u64) -> u64 {
     let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ value >> 31

@@ -22,10 +22,12 @@ mod random;
 mod recipe;
 mod selection;
 mod shard;
+mod tensors;
 
 pub use dataset::{Dataset, DatasetError, Item, Proof, Provenance};
-pub use fingerprint::fingerprint;
+pub use fingerprint::{fingerprint, mix};
 pub use random::{Interval, RandomModel};
 pub use recipe::{Growth, Part, Preset, Recipe, Source, Split};
 pub use selection::Progress;
 pub use shard::Shard;
+pub use tensors::write_safetensors;

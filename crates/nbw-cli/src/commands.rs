@@ -1,0 +1,8 @@
+//! Each subcommand's arguments, and how it calls the libraries and prints their results.
+
+pub mod compare;
+pub mod dataset;
+pub mod decide;
+pub mod predict;
+pub mod rewrite;
+pub mod train;

@@ -1,0 +1,317 @@
+//! Commands that make and export datasets.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::{Args, ValueEnum};
+use nbw_datasets::{Dataset, Interval, Item, Preset, RandomModel, Recipe, Shard, Source, Split, write_safetensors};
+use nbw_transform::Transformation;
+
+use crate::options::{Limits, interval, shard};
+use crate::output::{check_output, note, write_to};
+use crate::progress;
+use crate::status::Status;
+use crate::stream::{self, Job};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// Erdős–Rényi automata of up to 9 states
+    Er,
+    /// Small automata grown to 7 states by transformations
+    Trfs,
+    /// Grown to 30..40 states
+    Trfm,
+    /// Grown to 70..80 states
+    Trfl,
+    /// Grown to 10..80 states
+    Trfa,
+    /// er, trfs, trfm and trfl, as 27 : 16 : 16 : 16
+    Master,
+    /// Tabakov–Vardi automata of 10..30 states
+    TabakovVardi,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SplitName {
+    Train,
+    Validation,
+    Test,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// The kind of automata
+    #[arg(ignore_case = true)]
+    kind: Kind,
+    /// The number of automata, half of them universal
+    #[arg(long, value_name = "N")]
+    size: usize,
+    /// The seed; one seed gives the same file everywhere
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// The file to write
+    #[arg(long, value_name = "DATA")]
+    out: PathBuf,
+    /// Different splits share no automaton and no base, whatever their kinds and seeds
+    #[arg(long, default_value = "train", ignore_case = true)]
+    split: SplitName,
+    /// Build only part I of N, for `nbw merge`; I may count from 0 or from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(u64, u64)>,
+    #[command(flatten)]
+    parameters: Parameters,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Parameters (a range is A..B, or one number)")]
+struct Parameters {
+    /// The states of a drawn automaton, or the size to grow to
+    #[arg(long, value_name = "RANGE", value_parser = interval::<usize>)]
+    states: Option<Interval<usize>>,
+    /// The probability of each edge in an Erdős–Rényi automaton or base [default: 0.1..0.4]
+    #[arg(long, value_name = "RANGE", value_parser = interval::<f64>)]
+    edge_probability: Option<Interval<f64>>,
+    /// The edges for each state and letter in a Tabakov–Vardi automaton [default: 1.2..2.8]
+    #[arg(long, value_name = "RANGE", value_parser = interval::<f64>)]
+    density: Option<Interval<f64>>,
+    /// The share of accepting states [default: 0.1..0.5; tabakov-vardi: 0.05..0.6]
+    #[arg(long, value_name = "RANGE", value_parser = interval::<f64>)]
+    accepting: Option<Interval<f64>>,
+    /// The bases of each class to grow from [default: 4000]
+    #[arg(long, value_name = "N")]
+    bases: Option<usize>,
+    /// The states of a base [default: 3..6]
+    #[arg(long, value_name = "RANGE", value_parser = interval::<usize>)]
+    base_states: Option<Interval<usize>>,
+    /// How often a transformation is chosen; may be repeated
+    ///
+    /// split-loop, expand-loop, duplicate-component and duplicate-transition have weight 1. add-state, add-transition,
+    /// make-accepting, remove-transition and remove-acceptance have weight 0.
+    #[arg(long, value_name = "NAME=N", value_parser = weight)]
+    weight: Vec<(Transformation, u32)>,
+    /// The share of universal automata [default: 0.5]
+    #[arg(long, value_name = "SHARE")]
+    universal_share: Option<f64>,
+    /// The number of letters [default: 2]
+    #[arg(long, value_name = "N")]
+    letters: Option<usize>,
+    /// Keep states that are unreachable or reach no cycle
+    #[arg(long)]
+    no_prune: bool,
+    /// Leave out automata that the exact check does not decide in this many steps [default: 100000000]
+    #[arg(long, value_name = "N")]
+    check_steps: Option<u64>,
+}
+
+fn weight(text: &str) -> anyhow::Result<(Transformation, u32)> {
+    let (name, weight) = text.split_once('=').context("expected NAME=N, such as split-loop=2")?;
+    let named = Transformation::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name));
+    Ok((
+        named.with_context(|| format!("the names are {}", Transformation::ALL.map(Transformation::name).join(", ")))?,
+        weight.parse()?,
+    ))
+}
+
+fn set<T>(parameter: &mut T, given: Option<T>) {
+    if let Some(given) = given {
+        *parameter = given;
+    }
+}
+
+impl Parameters {
+    fn apply(&self, recipe: &mut Recipe) -> anyhow::Result<()> {
+        let has = |wanted: fn(&Source) -> bool| recipe.parts.iter().any(|part| wanted(&part.source));
+        let grows = has(|source| matches!(source, Source::Grown(_)));
+        let is_tabakov_vardi = has(|source| matches!(source, Source::Random(RandomModel::TabakovVardi { .. })));
+        ensure!(
+            grows || (self.bases.is_none() && self.base_states.is_none() && self.weight.is_empty()),
+            "--bases, --base-states and --weight are for the kinds that grow automata"
+        );
+        ensure!(is_tabakov_vardi || self.density.is_none(), "--density is for tabakov-vardi");
+        ensure!(
+            !is_tabakov_vardi || self.edge_probability.is_none(),
+            "tabakov-vardi has --density, not --edge-probability"
+        );
+        ensure!(
+            recipe.parts.len() == 1 || self.states.is_none(),
+            "the parts of master differ in --states; build them one by one"
+        );
+        for part in &mut recipe.parts {
+            match &mut part.source {
+                Source::Random(model) => self.apply_to_model(model, self.states),
+                Source::Grown(growth) => {
+                    self.apply_to_model(&mut growth.bases, self.base_states);
+                    set(&mut growth.states, self.states);
+                    set(&mut growth.bases_per_class, self.bases);
+                    growth.weights =
+                        self.weight.iter().fold(growth.weights, |weights, &(kind, weight)| weights.with(kind, weight));
+                }
+            }
+        }
+        set(&mut recipe.universal_share, self.universal_share);
+        set(&mut recipe.letters, self.letters);
+        set(&mut recipe.check_steps, self.check_steps);
+        recipe.prune = !self.no_prune;
+        Ok(())
+    }
+
+    fn apply_to_model(&self, model: &mut RandomModel, size: Option<Interval<usize>>) {
+        let (RandomModel::ErdosRenyi { states, edge_probability: edges, accepting }
+        | RandomModel::TabakovVardi { states, density: edges, accepting }) = model;
+        set(states, size);
+        set(edges, self.edge_probability.or(self.density));
+        set(accepting, self.accepting);
+    }
+}
+
+impl Build {
+    pub fn run(self) -> anyhow::Result<Status> {
+        check_output(&self.out, [])?;
+        let preset = match self.kind {
+            Kind::Er => Preset::Er,
+            Kind::Trfs => Preset::Trfs,
+            Kind::Trfm => Preset::Trfm,
+            Kind::Trfl => Preset::Trfl,
+            Kind::Trfa => Preset::Trfa,
+            Kind::Master => Preset::Master,
+            Kind::TabakovVardi => Preset::TabakovVardi,
+        };
+        let split = match self.split {
+            SplitName::Train => Split::Train,
+            SplitName::Validation => Split::Validation,
+            SplitName::Test => Split::Test,
+        };
+        let mut recipe = Recipe::new(preset, self.size).with_seed(self.seed).with_split(split);
+        self.parameters.apply(&mut recipe)?;
+        let Some((index, count)) = self.shard else {
+            let dataset = Dataset::build_with_progress(&recipe, progress::of_dataset())?;
+            return save(&dataset, &self.out);
+        };
+        let shard = Shard::build(&recipe, index, count, progress::of_dataset())?;
+        shard.save(&self.out)?;
+        note(format_args!("{}: {} candidates, to be merged with the other shards", self.out.display(), shard.size()));
+        Ok(Status::Holds)
+    }
+}
+
+fn save(dataset: &Dataset, path: &Path) -> anyhow::Result<Status> {
+    dataset.save(path)?;
+    let items = dataset.items();
+    let universal = items.iter().filter(|item| item.is_universal()).count();
+    let mean = items.iter().map(|item| item.automaton.state_count()).sum::<usize>() as f64 / items.len() as f64;
+    note(format_args!(
+        "{}: {} automata, {universal} of them universal, with {mean:.1} states on average",
+        path.display(),
+        items.len()
+    ));
+    Ok(Status::Holds)
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// All shards from `nbw dataset --shard`, in any order
+    #[arg(required = true, value_name = "SHARD")]
+    shards: Vec<PathBuf>,
+    /// The file to write
+    #[arg(long, value_name = "DATA")]
+    out: PathBuf,
+}
+
+impl Merge {
+    pub fn run(self) -> anyhow::Result<Status> {
+        check_output(&self.out, &self.shards)?;
+        let dataset =
+            Shard::merge(self.shards.iter().map(Shard::load).collect::<Result<_, _>>()?, progress::of_dataset())?;
+        save(&dataset, &self.out)
+    }
+}
+
+#[derive(Args)]
+pub struct Label {
+    /// HOA or BA files; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The file to write. Automata that stay undecided are reported and left out
+    #[arg(long, value_name = "DATA")]
+    out: PathBuf,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Label {
+    pub fn run(self, threads: usize) -> anyhow::Result<Status> {
+        check_output(&self.out, &self.files)?;
+        let label = |Job { source, automaton, budget, .. }| {
+            Ok((automaton.and_then(|automaton| Item::checked(automaton, &budget)), source))
+        };
+        let mut items = Vec::new();
+        let status = stream::each(
+            &self.files,
+            &self.limits.budget(),
+            threads,
+            &mut std::io::sink(),
+            label,
+            |_, (item, source)| {
+                Ok(match item {
+                    Ok(item) => {
+                        items.push(Item { name: source.name, ..item });
+                        Status::Holds
+                    }
+                    Err(exhausted) => {
+                        note(format_args!("{source}: left out: {exhausted}"));
+                        Status::Unknown
+                    }
+                })
+            },
+        );
+        if status == Status::Error || items.is_empty() {
+            note(format_args!("{} was not written", self.out.display()));
+            return Ok(status);
+        }
+        // Datasets get shared, so they hold the names of the files and not where they were.
+        let names = self.files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy().into_owned()));
+        save(&Dataset::collected(items, names.collect()), &self.out).map(|_| status)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ExportFormat {
+    /// A stream of automata whose names end in universal or not-universal
+    Hoa,
+    /// Features, edges and labels as tensors
+    Safetensors,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// A dataset
+    data: PathBuf,
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: ExportFormat,
+    /// Write this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Export {
+    pub fn run(self) -> anyhow::Result<Status> {
+        self.out.iter().try_for_each(|out| check_output(out, [&self.data]))?;
+        let to_terminal = self.out.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout());
+        ensure!(!to_terminal || matches!(self.to, ExportFormat::Hoa), "safetensors is binary; give --out FILE");
+        let dataset = Dataset::load(&self.data)?;
+        write_to(self.out.as_deref(), |output| {
+            match self.to {
+                ExportFormat::Safetensors => write_safetensors(std::io::BufWriter::new(output), dataset.items())?,
+                ExportFormat::Hoa => {
+                    for (index, item) in dataset.items().iter().enumerate() {
+                        let label = if item.is_universal() { "universal" } else { "not-universal" };
+                        let name = format!("{} {label}", item.name.clone().unwrap_or_else(|| index.to_string()));
+                        nbw_io::write_hoa(&mut *output, &item.automaton, Some(&name))?;
+                    }
+                }
+            }
+            Ok(Status::Holds)
+        })
+    }
+}

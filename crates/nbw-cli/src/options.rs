@@ -1,0 +1,71 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::Args;
+use nbw_core::Budget;
+use nbw_datasets::Interval;
+use nbw_gnn::{Device, Model, Predictor};
+
+#[derive(Args)]
+pub struct Limits {
+    /// Give up on an automaton after this many seconds, reading included [default: never]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Give up on an automaton that needs more memory, such as 500M or 8GiB
+    #[arg(long, value_name = "SIZE", default_value = "2GB")]
+    memory: bytesize::ByteSize,
+}
+
+impl Limits {
+    pub fn budget(&self) -> Budget {
+        let budget = Budget::default().with_memory(usize::try_from(self.memory.0).unwrap_or(usize::MAX));
+        budget.with_time(self.timeout.unwrap_or(Duration::MAX))
+    }
+}
+
+fn seconds(text: &str) -> anyhow::Result<Duration> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.context("expected a number of seconds, such as 2 or 0.5")
+}
+
+#[derive(Args)]
+pub struct DeviceOption {
+    /// Where the network runs: cpu, ndarray, cuda or wgpu
+    #[arg(long, default_value_t)]
+    pub device: Device,
+}
+
+#[derive(Args)]
+pub struct ModelOptions {
+    /// A model from `nbw train` [default: the built-in one]
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    device: DeviceOption,
+}
+
+impl ModelOptions {
+    pub fn predictor(&self) -> anyhow::Result<Predictor> {
+        Ok(Model::load(self.model.as_ref().context("--model is required")?)?.predictor(self.device.device)?)
+    }
+}
+
+/// `A..B`, both included, or `A` alone.
+pub fn interval<T: FromStr + Copy>(text: &str) -> anyhow::Result<Interval<T>> {
+    let (least, most) = text.split_once("..").unwrap_or((text, text));
+    let bounds = least.trim().parse().ok().zip(most.trim_start_matches('=').trim().parse().ok());
+    bounds.map(|(least, most)| Interval(least, most)).context("expected a number, or a range such as 3..9")
+}
+
+/// `I/N`, where `I` may count from 0 or from 1.
+pub fn shard(text: &str) -> anyhow::Result<(u64, u64)> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse::<u64>().ok().zip(count.parse().ok()));
+    let (index, count) = numbers
+        .filter(|&(index, count)| index <= count && count > 0)
+        .context("expected I/N with I at most N, such as 0/4")?;
+    Ok((index % count, count))
+}

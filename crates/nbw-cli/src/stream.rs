@@ -1,0 +1,162 @@
+//! The automata of the input files, worked on by several threads and reported in order.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use nbw_core::{Budget, Exhausted, Nbw};
+use nbw_io::{Parsed, ReadError, Reader};
+use serde::Serialize;
+
+use crate::output::note;
+use crate::status::{self, Status};
+
+/// How long a result may wait to be printed. Waking the printer for each would cost more than most checks.
+const PRINT_INTERVAL: Duration = Duration::from_millis(10);
+/// The most results that wait for an earlier one.
+const MAX_WAITING: usize = 1 << 14;
+
+/// Which automaton a result is about.
+#[derive(Serialize)]
+pub struct Source {
+    pub file: Arc<str>,
+    pub index: usize,
+    pub name: Option<String>,
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}[{}]", self.file, self.index)?;
+        self.name.as_ref().map_or(Ok(()), |name| write!(formatter, " {name:?}"))
+    }
+}
+
+/// An automaton that is ready, unless its budget ran out in reading.
+pub struct Job {
+    pub source: Source,
+    pub automaton: Result<Nbw, Exhausted>,
+    /// What reading has left.
+    pub budget: Budget,
+    pub started: Instant,
+}
+
+impl Job {
+    pub fn new((source, parsed): (Source, Parsed), budget: &Budget) -> Result<Self, ReadError> {
+        let now = Instant::now();
+        let started = now.checked_sub(parsed.time()).unwrap_or(now);
+        let budget = budget.clone().started_at(started);
+        Ok(Self { source, automaton: within_budget(parsed.into_nbw(&budget))?, budget, started })
+    }
+}
+
+/// Sets a budget that ran out apart from a fault.
+pub fn within_budget(read: Result<Nbw, ReadError>) -> Result<Result<Nbw, Exhausted>, ReadError> {
+    match read {
+        Err(ReadError::Exhausted(exhausted)) => Ok(Err(exhausted)),
+        other => other.map(Ok),
+    }
+}
+
+pub fn open(path: &Path, budget: &Budget) -> Result<Reader<Box<dyn Read + Send>>, ReadError> {
+    let file = path.to_string_lossy();
+    let input: Box<dyn Read + Send> = match &*file {
+        "-" => Box::new(io::stdin()),
+        _ => Box::new(std::fs::File::open(path).map_err(|cause| ReadError::Io { file: file.to_string(), cause })?),
+    };
+    Ok(Reader::new(&file, input).with_budget(budget.clone()))
+}
+
+/// The automata of all `files`. A fault takes the place of its automaton, or of its file.
+pub fn parsed<'a>(
+    files: &'a [PathBuf],
+    budget: &'a Budget,
+) -> impl Iterator<Item = Result<(Source, Parsed), ReadError>> + Send + 'a {
+    files.iter().flat_map(move |path| {
+        let file: Arc<str> = path.to_string_lossy().into();
+        let (reader, fault) =
+            open(path, budget).map_or_else(|fault| (None, Some(Err(fault))), |reader| (Some(reader), None));
+        reader.into_iter().flatten().chain(fault).enumerate().map(move |(index, parsed)| {
+            parsed.map(|parsed| (Source { file: file.clone(), index, name: parsed.name().map(str::to_owned) }, parsed))
+        })
+    })
+}
+
+/// Runs `work` on each automaton and `emit` on the results in input order, as they come. Faults are reported in their
+/// turn and stop nothing. Returns the worst status.
+pub fn each<T: Send>(
+    files: &[PathBuf],
+    budget: &Budget,
+    threads: usize,
+    output: &mut dyn Write,
+    work: impl Fn(Job) -> anyhow::Result<T> + Sync,
+    mut emit: impl FnMut(&mut dyn Write, T) -> anyhow::Result<Status>,
+) -> Status {
+    let jobs = Mutex::new(parsed(files, budget).enumerate().fuse());
+    let results = Mutex::new(BTreeMap::new());
+    let (working, printer) = (AtomicUsize::new(threads), thread::current());
+    let worker = || {
+        let _done = Done(&working, &printer);
+        while let Some((number, parsed)) = { locked(&jobs).next() } {
+            let result =
+                parsed.and_then(|parsed| Job::new(parsed, budget)).map_err(anyhow::Error::from).and_then(&work);
+            let mut waiting = locked(&results);
+            waiting.insert(number, result);
+            while waiting.len() >= MAX_WAITING {
+                drop(waiting);
+                thread::sleep(PRINT_INTERVAL);
+                waiting = locked(&results);
+            }
+        }
+    };
+    let (mut next, mut worst) = (0, Status::Holds);
+    let mut print_ready = || {
+        let mut waiting = locked(&results);
+        let ready: Vec<_> = (next..).map_while(|number| waiting.remove(&number)).collect();
+        drop(waiting);
+        next += ready.len();
+        for result in ready {
+            worst = worst.max(match result {
+                Ok(value) => emit(output, value)?,
+                Err(error) => {
+                    output.flush()?;
+                    note(format_args!("error: {error:#}"));
+                    Status::Error
+                }
+            });
+        }
+        Ok(output.flush()?)
+    };
+    thread::scope(|scope| {
+        (0..threads).for_each(|_| drop(scope.spawn(worker)));
+        loop {
+            thread::park_timeout(PRINT_INTERVAL);
+            let is_last = working.load(Ordering::Acquire) == 0;
+            if let Err(error) = print_ready() {
+                // A worker may be waiting for input that never comes, so it cannot be joined.
+                std::process::exit(status::report(&error).into());
+            }
+            if is_last {
+                break;
+            }
+        }
+    });
+    worst
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Tells the printer that a worker has ended, even by a panic.
+struct Done<'a>(&'a AtomicUsize, &'a Thread);
+
+impl Drop for Done<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Release);
+        self.1.unpark();
+    }
+}

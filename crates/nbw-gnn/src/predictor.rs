@@ -1,0 +1,194 @@
+//! Running a model on automata.
+
+use std::borrow::Cow;
+
+use nbw_core::{Budget, Letter, Nbw};
+use nbw_datasets::Item;
+use rayon::prelude::*;
+
+use crate::batch::Batch;
+use crate::device::on_backend;
+use crate::example::{graph, quotient};
+use crate::network::{Network, download};
+use crate::{Architecture, Device, GnnError, Kernels, Matrix, Model};
+
+/// The most states of one automaton, once its letters are spelled in binary.
+pub(crate) const MAX_NODES: usize = 500_000;
+
+/// A network's guess about one automaton.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    /// The softmax of the two logits.
+    pub probability_universal: f32,
+    /// What the last linear layer reads.
+    pub embedding: Vec<f32>,
+}
+
+impl Prediction {
+    /// The likelier class. It is not a verdict.
+    pub fn leans_universal(&self) -> bool {
+        self.probability_universal > 0.5
+    }
+}
+
+/// How guesses compare with labels. Universal is positive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Confusion {
+    /// Universal, and guessed so.
+    pub true_positives: usize,
+    /// Not universal, but guessed universal.
+    pub false_positives: usize,
+    /// Not universal, and guessed so.
+    pub true_negatives: usize,
+    /// Universal, but guessed not to be.
+    pub false_negatives: usize,
+}
+
+impl Confusion {
+    /// Counts pairs of whether an automaton is universal and whether it was guessed to be.
+    pub fn of(truths_and_guesses: impl IntoIterator<Item = (bool, bool)>) -> Self {
+        let mut counts = Self::default();
+        for pair in truths_and_guesses {
+            *match pair {
+                (true, true) => &mut counts.true_positives,
+                (false, true) => &mut counts.false_positives,
+                (false, false) => &mut counts.true_negatives,
+                (true, false) => &mut counts.false_negatives,
+            } += 1;
+        }
+        counts
+    }
+
+    /// The number of automata.
+    pub fn total(&self) -> usize {
+        self.true_positives + self.false_positives + self.true_negatives + self.false_negatives
+    }
+
+    /// The share of right guesses, from 0 to 1.
+    pub fn accuracy(&self) -> f64 {
+        (self.true_positives + self.true_negatives) as f64 / self.total().max(1) as f64
+    }
+
+    /// The mean of the accuracies on the classes that occur.
+    pub fn balanced_accuracy(&self) -> f64 {
+        let classes = [(self.true_positives, self.false_negatives), (self.true_negatives, self.false_positives)];
+        let recalls: Vec<f64> = classes
+            .iter()
+            .filter(|&&class| class != (0, 0))
+            .map(|&(right, wrong)| right as f64 / (right + wrong) as f64)
+            .collect();
+        recalls.iter().sum::<f64>() / recalls.len().max(1) as f64
+    }
+}
+
+type Forward = dyn Fn(Batch) -> Result<[Matrix; 2], GnnError> + Send + Sync;
+
+/// A model that is loaded on a device.
+pub struct Predictor {
+    architecture: Architecture,
+    is_host: bool,
+    forward: Box<Forward>,
+}
+
+impl Model {
+    /// Loads the model on `device`.
+    pub fn predictor(&self, device: Device) -> Result<Predictor, GnnError> {
+        on_backend!(device, B => self.predictor_on::<B>(&Default::default()))
+    }
+
+    /// [`Self::predictor`] for any backend, or any of its devices.
+    pub fn predictor_on<B: Kernels>(&self, device: &B::Device) -> Result<Predictor, GnnError> {
+        self.check()?;
+        let network = Network::<B>::new(self, device);
+        let forward = move |batch| {
+            let (embeddings, logits) = network.forward(batch);
+            Ok([download(embeddings)?, download(logits)?])
+        };
+        Ok(Predictor { architecture: self.architecture, is_host: B::IS_HOST, forward: Box::new(forward) })
+    }
+}
+
+impl Predictor {
+    /// A guess for each automaton, over any alphabet. No guess depends on the other automata, beyond rounding.
+    ///
+    /// An automaton of more than 500,000 states, once [spelled in binary](crate::spelled_in_binary), is refused.
+    pub fn predict(&self, automata: &[&Nbw]) -> Result<Vec<Prediction>, GnnError> {
+        // A host works within its cache, and a GPU needs much to do at once.
+        let budget = (if self.is_host { 1 << 18 } else { 1 << 23 }) / self.architecture.width();
+        let mut nodes = 0;
+        let groups = automata.chunk_by(|last, next| {
+            nodes += last.state_count() + 1;
+            let fits = nodes + next.state_count() < budget;
+            nodes *= usize::from(fits);
+            fits
+        });
+        let groups: Vec<_> = groups.collect();
+        let results: Result<Vec<_>, _> = if self.is_host {
+            groups.par_iter().map(|group| self.run(group)).collect()
+        } else {
+            groups.iter().map(|group| self.run(group)).collect()
+        };
+        Ok(results?.into_iter().flatten().collect())
+    }
+
+    /// Compares the guesses with the labels.
+    pub fn evaluate<'a>(&self, items: impl IntoIterator<Item = &'a Item>) -> Result<Confusion, GnnError> {
+        self.confusion(items.into_iter().map(|item| (&item.automaton, item.is_universal())).collect())
+    }
+
+    pub(crate) fn confusion(&self, labelled: Vec<(&Nbw, bool)>) -> Result<Confusion, GnnError> {
+        let mut pairs = Vec::with_capacity(labelled.len());
+        for chunk in labelled.chunks(1 << 14) {
+            let guesses = self.predict(&chunk.iter().map(|&(automaton, _)| automaton).collect::<Vec<_>>())?;
+            pairs.extend(chunk.iter().zip(guesses).map(|(&(_, truth), guess)| (truth, guess.leans_universal())));
+        }
+        Ok(Confusion::of(pairs))
+    }
+
+    /// The graphs whose logits are averaged for one automaton.
+    fn views<'a>(&self, automaton: &'a Nbw) -> Result<Vec<Cow<'a, Nbw>>, GnnError> {
+        let mut graph = graph(automaton);
+        if self.architecture.learns_from_states() {
+            graph = Cow::Owned(quotient(&graph));
+        }
+        check_size(&graph)?;
+        let swap = || {
+            graph.relabelled(
+                graph.alphabet(),
+                &[vec![Letter::new(1)], vec![Letter::new(0)]],
+                &Budget::default().meter(),
+            )
+        };
+        let swapped = matches!(self.architecture, Architecture::Fixpoint(_)).then(swap).transpose();
+        let swapped = swapped.map_err(|exhausted| GnnError::Invalid(exhausted.to_string()))?;
+        Ok([graph].into_iter().chain(swapped.map(Cow::Owned)).collect())
+    }
+
+    fn run(&self, automata: &[&Nbw]) -> Result<Vec<Prediction>, GnnError> {
+        let views: Vec<_> = automata.iter().map(|automaton| self.views(automaton)).collect::<Result<_, _>>()?;
+        let graphs: Vec<&Nbw> = views.iter().flatten().map(AsRef::as_ref).collect();
+        let [embeddings, logits] = (self.forward)(self.architecture.encode(&graphs, None))?;
+        let count = views[0].len();
+        let mean = |rows: &[f32]| {
+            let (first, last) = (&rows[..rows.len() / count], &rows[rows.len() - rows.len() / count..]);
+            first.iter().zip(last).map(|(first, last)| (first + last) / 2.0).collect::<Vec<f32>>()
+        };
+        let prediction = |(embedding, logits)| {
+            let logits = mean(logits);
+            Prediction {
+                probability_universal: (1.0 + (logits[0] - logits[1]).exp()).recip(),
+                embedding: mean(embedding),
+            }
+        };
+        Ok(embeddings
+            .values
+            .chunks(count * embeddings.columns)
+            .zip(logits.values.chunks(count * 2))
+            .map(prediction)
+            .collect())
+    }
+}
+
+pub(crate) fn check_size(graph: &Nbw) -> Result<(), GnnError> {
+    crate::error::check_range("the number of states, with letters spelled in binary,", graph.state_count(), MAX_NODES)
+}

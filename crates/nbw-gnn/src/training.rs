@@ -1,0 +1,384 @@
+//! The training loop, and its state between epochs.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Instant;
+
+use nbw_datasets::container::{Format, invalid};
+use nbw_datasets::{Provenance, mix};
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::device::on_backend;
+use crate::error::check_range;
+use crate::kernels::AdamStep;
+use crate::network::{Network, download};
+use crate::predictor::check_size;
+use crate::stepper::{Stepper, encode, shares};
+use crate::{Architecture, Device, Epoch, Example, GnnError, Kernels, Matrix, Model, Origin};
+
+const CHECKPOINT: Format = Format { name: "checkpoint", magic: b"NBW-CKPT", version: 1 };
+/// The batches that are encoded ahead while the ones before them run.
+const LOOKAHEAD: usize = 16;
+
+/// How the learning rate changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Schedule {
+    /// Not at all.
+    Constant,
+    /// Up from 0 over the first twentieth of all steps, then linearly down to 0.
+    WarmUpAndDecay,
+}
+
+/// How a network is trained, with Adam on the cross-entropy.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The passes over the data.
+    pub epochs: usize,
+    /// The automata of one step.
+    pub batch_size: usize,
+    /// The highest learning rate.
+    pub learning_rate: f32,
+    /// How it changes.
+    pub schedule: Schedule,
+    /// The decay of Adam's two moments.
+    pub betas: (f32, f32),
+    /// The best model is that of the epoch with the highest mean validation accuracy over this many epochs.
+    pub window: usize,
+    /// The seed of the order of the data.
+    pub seed: u64,
+}
+
+impl Settings {
+    /// The paper's settings for its networks, and for a fixpoint network a decaying rate over 20 epochs.
+    pub fn for_architecture(architecture: &Architecture) -> Self {
+        let paper = Self {
+            epochs: 100,
+            batch_size: 128,
+            learning_rate: 0.001,
+            schedule: Schedule::Constant,
+            betas: (0.9, 0.999),
+            window: 5,
+            seed: 0,
+        };
+        match architecture {
+            Architecture::Rgcn { .. } | Architecture::Gcn { .. } => paper,
+            Architecture::Fixpoint(_) => Self {
+                epochs: 20,
+                learning_rate: 0.003,
+                schedule: Schedule::WarmUpAndDecay,
+                betas: (0.9, 0.98),
+                window: 1,
+                ..paper
+            },
+        }
+    }
+
+    fn check(&self) -> Result<(), GnnError> {
+        check_range("the number of epochs", self.epochs, 1_000_000)?;
+        check_range("the batch size", self.batch_size, 1 << 16)?;
+        check_range("the window", self.window, 1_000_000)?;
+        if self.learning_rate > 0.0
+            && self.learning_rate <= 1.0
+            && [self.betas.0, self.betas.1].iter().all(|beta| (0.0..1.0).contains(beta))
+        {
+            return Ok(());
+        }
+        Err(GnnError::Invalid("the learning rate and Adam's betas must lie between 0 and 1".into()))
+    }
+
+    /// Step `number`, from 1, of `total`.
+    fn adam_step(&self, number: usize, total: usize) -> AdamStep {
+        let share = match self.schedule {
+            Schedule::Constant => 1.0,
+            Schedule::WarmUpAndDecay => {
+                (20.0 * number as f64 / total as f64).min((total + 1 - number) as f64 / (0.95 * total as f64)).min(1.0)
+            }
+        };
+        let correction = |beta: f32| 1.0 - f64::from(beta).powf(number as f64);
+        let rate = share * f64::from(self.learning_rate) / correction(self.betas.0);
+        AdamStep { betas: self.betas, rate: rate as f32, correction: correction(self.betas.1).sqrt().recip() as f32 }
+    }
+}
+
+/// What training reports.
+pub enum Event<'a> {
+    /// Some steps were taken.
+    Steps {
+        /// The steps so far, over all epochs.
+        done: usize,
+        /// The steps in all.
+        total: usize,
+    },
+    /// An epoch ended. This is the moment to [save](Training::save) a checkpoint.
+    Epoch(&'a Training),
+}
+
+/// A run of training. It is whole after each epoch, so it can be saved and resumed with the same result.
+///
+/// One seed gives one model on a given backend, kind of CPU and number of threads.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Training {
+    settings: Settings,
+    data: Vec<Provenance>,
+    /// A hash of the examples, once training has begun.
+    examples: Option<u64>,
+    current: Model,
+    moments: [Vec<Matrix>; 2],
+    best: Model,
+    best_score: f64,
+    history: Vec<Epoch>,
+}
+
+impl Training {
+    /// Prepares to train `model`, which may be trained already.
+    pub fn new(model: Model, settings: Settings) -> Result<Self, GnnError> {
+        let zeros: Vec<_> = model
+            .weights
+            .iter()
+            .map(|matrix| Matrix { columns: matrix.columns, values: vec![0.0; matrix.values.len()] })
+            .collect();
+        let moments = [zeros.clone(), zeros];
+        let training = Self {
+            settings,
+            data: Vec::new(),
+            examples: None,
+            best: model.clone(),
+            current: model,
+            moments,
+            best_score: -1.0,
+            history: Vec::new(),
+        };
+        training.check().map(|()| training)
+    }
+
+    /// Records in the model where the examples come from.
+    pub fn with_provenance(self, data: Vec<Provenance>) -> Self {
+        Self { data, ..self }
+    }
+
+    /// Moves the end of the run. That needs a constant learning rate, since a decaying one was planned for the old end.
+    pub fn set_epochs(&mut self, epochs: usize) -> Result<(), GnnError> {
+        if epochs != self.settings.epochs && self.settings.schedule != Schedule::Constant {
+            return Err(GnnError::Invalid(format!(
+                "this run's learning rate decays over {} epochs, which cannot change",
+                self.settings.epochs
+            )));
+        }
+        if epochs < self.history.len() {
+            return Err(GnnError::Invalid(format!("this run has had {} epochs already", self.history.len())));
+        }
+        self.settings.epochs = epochs;
+        self.best
+            .origins
+            .iter_mut()
+            .skip(self.current.origins.len())
+            .for_each(|origin| origin.settings.epochs = epochs);
+        self.check()
+    }
+
+    /// The settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The finished epochs.
+    pub fn history(&self) -> &[Epoch] {
+        &self.history
+    }
+
+    /// The model of the best epoch so far, or before the first the one that was given.
+    pub fn best(&self) -> &Model {
+        &self.best
+    }
+
+    /// Writes a checkpoint. A failure leaves an earlier one whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), GnnError> {
+        Ok(CHECKPOINT.save(path.as_ref(), |writer| writer.write(self))?)
+    }
+
+    /// Reads a checkpoint.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, GnnError> {
+        Ok(CHECKPOINT.load(path.as_ref(), |reader| {
+            let training: Self = reader.read()?;
+            training.check().map(|()| training).map_err(invalid)
+        })?)
+    }
+
+    fn check(&self) -> Result<(), GnnError> {
+        self.settings.check()?;
+        self.current.check()?;
+        let fits = self.moments.iter().all(|moments| self.current.fits(moments));
+        if fits {
+            self.best.check()
+        } else {
+            Err(GnnError::Invalid("Adam's moments do not fit the architecture".into()))
+        }
+    }
+
+    /// Runs the remaining epochs.
+    pub fn run(&mut self, train: &[Example], validation: &[Example], device: Device) -> Result<(), GnnError> {
+        self.run_with_progress(train, validation, device, |_| ControlFlow::Continue(()))
+    }
+
+    /// [`Self::run`], which reports to `progress` and stops with [`GnnError::Cancelled`] if that breaks.
+    pub fn run_with_progress(
+        &mut self,
+        train: &[Example],
+        validation: &[Example],
+        device: Device,
+        mut progress: impl FnMut(Event) -> ControlFlow<()> + Send,
+    ) -> Result<(), GnnError> {
+        self.run_on_device(train, validation, device, &mut progress)
+    }
+
+    /// Not generic, so that the backends are compiled here and not in each caller.
+    fn run_on_device(
+        &mut self,
+        train: &[Example],
+        validation: &[Example],
+        device: Device,
+        progress: Observer,
+    ) -> Result<(), GnnError> {
+        on_backend!(device, B => self.run_on::<B>(train, validation, &Default::default(), progress))
+    }
+
+    /// [`Self::run_with_progress`] for any backend, or any of its devices.
+    pub fn run_on<B: Kernels>(
+        &mut self,
+        train: &[Example],
+        validation: &[Example],
+        device: &B::Device,
+        progress: Observer,
+    ) -> Result<(), GnnError> {
+        self.check()?;
+        self.accept(train, validation)?;
+        // On a thread of the pool, handing out a step's shares wakes no one.
+        rayon::scope(|_| {
+            let mut stepper = Stepper::<B>::new(&self.current, &self.moments, device);
+            while self.history.len() < self.settings.epochs {
+                let mut epoch = self.pass(&mut stepper, train, progress)?;
+                let (weights, moments) = stepper.download()?;
+                if !epoch.loss.is_finite() || !self.current.fits(&weights) {
+                    return Err(GnnError::Diverged(epoch.epoch));
+                }
+                let current = Model { weights, ..self.current.clone() };
+                let labelled = validation.iter().map(|example| (example.automaton(), example.is_universal)).collect();
+                epoch.validation_accuracy = current.predictor_on::<B>(device)?.confusion(labelled)?.accuracy();
+                (self.current, self.moments) = (current, moments);
+                self.record(epoch);
+                report(progress, Event::Epoch(self))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Refuses examples that are missing, too large, or not those that the run began with.
+    fn accept(&mut self, train: &[Example], validation: &[Example]) -> Result<(), GnnError> {
+        if train.is_empty() || validation.is_empty() {
+            return Err(GnnError::Invalid(
+                "training needs at least one automaton to learn from and one to validate on".into(),
+            ));
+        }
+        train.iter().chain(validation).try_for_each(|example| check_size(&example.graph))?;
+        let hash = |(position, example): (usize, &Example)| {
+            let graph = example.automaton();
+            let start = mix(position as u64) ^ u64::from(example.is_universal);
+            mix(graph.edges().fold(start, |hash, edge| {
+                hash.rotate_left(7) ^ (edge.source.index() * 31 + edge.target.index()) as u64
+            }))
+        };
+        let hash = train.par_iter().chain(validation).enumerate().map(hash).reduce(|| 0, u64::wrapping_add)
+            ^ train.len() as u64;
+        if *self.examples.get_or_insert(hash) == hash {
+            Ok(())
+        } else {
+            Err(GnnError::Invalid("this run began on other data".into()))
+        }
+    }
+
+    /// One pass over the data, in an order that depends on the seed and the epoch alone.
+    fn pass<B: Kernels>(
+        &self,
+        stepper: &mut Stepper<B>,
+        train: &[Example],
+        progress: Observer,
+    ) -> Result<Epoch, GnnError> {
+        let began = Instant::now();
+        let mut rng = ChaCha8Rng::seed_from_u64(self.settings.seed);
+        rng.set_stream(1 + self.history.len() as u64);
+        let mut order: Vec<&Example> = train.iter().collect();
+        order.shuffle(&mut rng);
+        let architecture = &self.current.architecture;
+        let batches: Vec<_> = order.chunks(self.settings.batch_size).collect();
+        let (mut done, total) = (self.history.len() * batches.len(), self.settings.epochs * batches.len());
+        let encoded = |group: Option<&[&[&Example]]>| -> Vec<_> {
+            group.unwrap_or_default().par_iter().map(|batch| shares::<B>(architecture, batch)).collect()
+        };
+        let mut groups = batches.chunks(LOOKAHEAD);
+        let mut ready = encoded(groups.next());
+        while !ready.is_empty() {
+            let (current, next) = (std::mem::take(&mut ready), groups.next());
+            let steps = || {
+                for shares in current {
+                    done += 1;
+                    let rounds = match architecture {
+                        Architecture::Fixpoint(fixpoint) => {
+                            Some(rng.random_range(fixpoint.training_rounds.0..=fixpoint.training_rounds.1))
+                        }
+                        _ => None,
+                    };
+                    stepper.step(shares, rounds, self.settings.adam_step(done, total));
+                    report(progress, Event::Steps { done, total })?;
+                }
+                Ok::<_, GnnError>(())
+            };
+            let stepped;
+            (stepped, ready) = rayon::join(steps, || encoded(next));
+            stepped?;
+        }
+        let logits = stepper.take_logits()?;
+        let seconds = began.elapsed().as_secs_f64();
+        let margin = |(row, example): (&[f32], &&Example)| {
+            f64::from(row[1] - row[0]) * if example.is_universal { 1.0 } else { -1.0 }
+        };
+        let mean =
+            |of: fn(f64) -> f64| logits.chunks(2).zip(&order).map(margin).map(of).sum::<f64>() / order.len() as f64;
+        let (loss, train_accuracy) =
+            (mean(|margin| (-margin).max(0.0) + (-margin.abs()).exp().ln_1p()), mean(|margin| f64::from(margin > 0.0)));
+        Ok(Epoch { epoch: self.history.len() + 1, seconds, loss, train_accuracy, validation_accuracy: 0.0 })
+    }
+
+    fn record(&mut self, epoch: Epoch) {
+        self.history.push(epoch);
+        let recent = &self.history[self.history.len().saturating_sub(self.settings.window)..];
+        let score = recent.iter().map(|epoch| epoch.validation_accuracy).sum::<f64>() / recent.len() as f64;
+        if score >= self.best_score {
+            (self.best_score, self.best) = (score, self.current.clone());
+            self.best.origins.push(Origin { settings: self.settings, data: self.data.clone(), epoch: epoch.epoch });
+        }
+    }
+}
+
+type Observer<'a> = &'a mut (dyn FnMut(Event) -> ControlFlow<()> + Send);
+
+fn report(progress: Observer, event: Event) -> Result<(), GnnError> {
+    if progress(event).is_break() { Err(GnnError::Cancelled) } else { Ok(()) }
+}
+
+impl Model {
+    /// The two logits of each example, and the gradient of their mean loss in the shape of [`Self::weights`], for
+    /// comparing devices and other implementations.
+    pub fn gradients(&self, examples: &[Example], device: Device) -> Result<(Matrix, Vec<Matrix>), GnnError> {
+        self.check()?;
+        check_range("the number of examples", examples.len(), 1 << 16)?;
+        let batch = encode(&self.architecture, &Vec::from_iter(examples), (examples.len() as f32).recip());
+        on_backend!(device, B => {
+            let (logits, gradients) = Network::<B>::new(self, &Default::default()).backward(batch, None);
+            Ok((download(logits)?, gradients.into_iter().flatten().map(download).collect::<Result<_, _>>()?))
+        })
+    }
+}
