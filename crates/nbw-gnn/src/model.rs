@@ -70,6 +70,12 @@ impl Model {
         &self.weights
     }
 
+    /// The same model with other weights of the same shapes.
+    pub fn with_weights(&self, weights: Vec<Matrix>) -> Result<Self, GnnError> {
+        let model = Self { architecture: self.architecture, seed: self.seed, origins: self.origins.clone(), weights };
+        model.check().map(|()| model)
+    }
+
     /// Writes the model. A failure leaves an earlier file whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), GnnError> {
         Ok(MODEL.save(path.as_ref(), |writer| writer.write(self))?)
