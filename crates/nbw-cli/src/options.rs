@@ -60,12 +60,3 @@ pub fn interval<T: FromStr + Copy>(text: &str) -> anyhow::Result<Interval<T>> {
     let bounds = least.trim().parse().ok().zip(most.trim_start_matches('=').trim().parse().ok());
     bounds.map(|(least, most)| Interval(least, most)).context("expected a number, or a range such as 3..9")
 }
-
-/// `I/N`, where `I` may count from 0 or from 1.
-pub fn shard(text: &str) -> anyhow::Result<(u64, u64)> {
-    let numbers = text.split_once('/').and_then(|(index, count)| index.parse::<u64>().ok().zip(count.parse().ok()));
-    let (index, count) = numbers
-        .filter(|&(index, count)| index <= count && count > 0)
-        .context("expected I/N with I at most N, such as 0/4")?;
-    Ok((index % count, count))
-}

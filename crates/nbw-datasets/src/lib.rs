@@ -29,5 +29,5 @@ pub use fingerprint::{fingerprint, mix};
 pub use random::{Interval, RandomModel};
 pub use recipe::{Growth, Part, Preset, Recipe, Source, Split};
 pub use selection::Progress;
-pub use shard::Shard;
+pub use shard::{Shard, ShardNumber};
 pub use tensors::write_safetensors;

@@ -10,6 +10,42 @@ use crate::{Dataset, DatasetError, Item, Progress, Recipe, fingerprint};
 
 const MAX_SHARDS: u64 = 1 << 20;
 
+/// One of several parts of a job. As text it is `I/N`, where `I` may count from 0 or from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ShardNumber {
+    index: u64,
+    count: u64,
+}
+
+impl ShardNumber {
+    /// Part `index` of `count`. Part `count` is part 0.
+    pub fn new(index: u64, count: u64) -> Result<Self, DatasetError> {
+        if index > count || !(1..=MAX_SHARDS).contains(&count) {
+            return Err(DatasetError::Shards(format!("there is no shard {index}/{count}: I is at most N, and N lies between 1 and {MAX_SHARDS}")));
+        }
+        Ok(Self { index: index % count, count })
+    }
+
+    /// The part, from 0.
+    pub fn index(self) -> u64 {
+        self.index
+    }
+
+    /// The number of parts.
+    pub fn count(self) -> u64 {
+        self.count
+    }
+}
+
+impl std::str::FromStr for ShardNumber {
+    type Err = DatasetError;
+
+    fn from_str(text: &str) -> Result<Self, DatasetError> {
+        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        numbers.map_or_else(|| Err(DatasetError::Shards("expected I/N, such as 0/4".into())), |(index, count)| Self::new(index, count))
+    }
+}
+
 /// Every `count`-th candidate of a recipe, with some surplus.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shard {
@@ -24,19 +60,10 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Draws shard `index` of `count`, counting from 0.
-    pub fn build(
-        recipe: &Recipe,
-        index: u64,
-        count: u64,
-        mut progress: impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Self, DatasetError> {
+    /// Draws one shard.
+    pub fn build(recipe: &Recipe, number: ShardNumber, mut progress: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Self, DatasetError> {
         recipe.check()?;
-        if index >= count || count > MAX_SHARDS {
-            return Err(DatasetError::Shards(format!(
-                "there is no shard {index} of {count}: they count from 0, and are at most {MAX_SHARDS}"
-            )));
-        }
+        let ShardNumber { index, count } = number;
         let mut shard =
             Self { recipe: recipe.clone(), index, count, horizons: Vec::new(), numbers: Vec::new(), items: Vec::new() };
         let with_surplus = |quota: usize| (quota + quota / 8).div_ceil(count as usize);

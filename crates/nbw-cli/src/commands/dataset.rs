@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
-use nbw_datasets::{Dataset, Interval, Item, Preset, RandomModel, Recipe, Shard, Source, Split, write_safetensors};
+use nbw_datasets::{Dataset, Interval, Item, Preset, RandomModel, Recipe, Shard, ShardNumber, Source, Split, write_safetensors};
 use nbw_transform::Transformation;
 
-use crate::options::{Limits, interval, shard};
+use crate::options::{Limits, interval};
 use crate::output::{check_output, note, write_to};
 use crate::progress;
 use crate::status::Status;
@@ -56,8 +56,8 @@ pub struct Build {
     #[arg(long, default_value = "train", ignore_case = true)]
     split: SplitName,
     /// Build only part I of N, for `nbw merge`; I may count from 0 or from 1
-    #[arg(long, value_name = "I/N", value_parser = shard)]
-    shard: Option<(u64, u64)>,
+    #[arg(long, value_name = "I/N")]
+    shard: Option<ShardNumber>,
     #[command(flatten)]
     parameters: Parameters,
 }
@@ -183,11 +183,11 @@ impl Build {
         };
         let mut recipe = Recipe::new(preset, self.size).with_seed(self.seed).with_split(split);
         self.parameters.apply(&mut recipe)?;
-        let Some((index, count)) = self.shard else {
+        let Some(number) = self.shard else {
             let dataset = Dataset::build_with_progress(&recipe, progress::of_dataset())?;
             return save(&dataset, &self.out);
         };
-        let shard = Shard::build(&recipe, index, count, progress::of_dataset())?;
+        let shard = Shard::build(&recipe, number, progress::of_dataset())?;
         shard.save(&self.out)?;
         note(format_args!("{}: {} candidates, to be merged with the other shards", self.out.display(), shard.size()));
         Ok(Status::Holds)
