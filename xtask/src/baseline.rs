@@ -34,21 +34,32 @@ impl Baselines {
             let values: Vec<_> = examples.iter().map(|(counts, _)| counts[column]).collect();
             (crate::report::mean(&values), crate::report::deviation(&values).max(1e-9))
         });
-        let mut fitted = Self { majority: 2 * examples.iter().filter(|(_, label)| *label).count() > examples.len(), scales, weights: [0.0; 5] };
-        let examples: Vec<_> = examples.into_iter().map(|(counts, label)| (fitted.inputs(counts), f64::from(label))).collect();
+        let mut fitted = Self {
+            majority: 2 * examples.iter().filter(|(_, label)| *label).count() > examples.len(),
+            scales,
+            weights: [0.0; 5],
+        };
+        let examples: Vec<_> =
+            examples.into_iter().map(|(counts, label)| (fitted.inputs(counts), f64::from(label))).collect();
         for _ in 0..STEPS {
             let mut gradient = [0.0; 5];
             for (inputs, label) in &examples {
                 let error = fitted.probability(inputs) - label;
                 gradient.iter_mut().zip(inputs).for_each(|(sum, input)| *sum += error * input);
             }
-            fitted.weights.iter_mut().zip(gradient).for_each(|(weight, sum)| *weight -= 1.5 * sum / examples.len() as f64);
+            fitted
+                .weights
+                .iter_mut()
+                .zip(gradient)
+                .for_each(|(weight, sum)| *weight -= 1.5 * sum / examples.len() as f64);
         }
         fitted
     }
 
     fn inputs(&self, counts: Counts) -> [f64; 5] {
-        std::array::from_fn(|column| self.scales.get(column).map_or(1.0, |(mean, deviation)| (counts[column] - mean) / deviation))
+        std::array::from_fn(|column| {
+            self.scales.get(column).map_or(1.0, |(mean, deviation)| (counts[column] - mean) / deviation)
+        })
     }
 
     fn probability(&self, inputs: &[f64; 5]) -> f64 {
@@ -59,7 +70,9 @@ impl Baselines {
     pub fn evaluate<'a>(&self, labelled: impl Iterator<Item = (&'a Nbw, bool)> + Clone) -> [Confusion; 2] {
         [
             Confusion::of(labelled.clone().map(|(_, label)| (label, self.majority))),
-            Confusion::of(labelled.map(|(automaton, label)| (label, self.probability(&self.inputs(counts(automaton))) > 0.5))),
+            Confusion::of(
+                labelled.map(|(automaton, label)| (label, self.probability(&self.inputs(counts(automaton))) > 0.5)),
+            ),
         ]
     }
 }

@@ -22,7 +22,10 @@ impl Ci {
         step("fmt --all --check")?;
         let python = linters()?;
         for arguments in ["ruff check .", "ruff format --check .", "mypy ."] {
-            run(Command::new(&python).arg("-m").args(arguments.split(' ')).current_dir(workspace().join("xtask/peers")))?;
+            run(Command::new(&python)
+                .arg("-m")
+                .args(arguments.split(' '))
+                .current_dir(workspace().join("xtask/peers")))?;
         }
         step("clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
         step("clippy --locked --workspace --all-targets -- -D warnings")?;
@@ -30,10 +33,15 @@ impl Ci {
         step("test --locked --workspace")?;
         for entry in workspace().join("examples/src/bin").read_dir()? {
             let path = entry?.path();
-            step(&format!("run --locked --release --bin {}", path.file_stem().and_then(|name| name.to_str()).context("an example has a name")?))?;
+            step(&format!(
+                "run --locked --release --bin {}",
+                path.file_stem().and_then(|name| name.to_str()).context("an example has a name")?
+            ))?;
         }
         let folder = tempfile::tempdir()?;
-        run(Command::new(std::env::current_exe()?).args(["reproduce", "all", "--scale", "smoke", "--out"]).arg(folder.path()))?;
+        run(Command::new(std::env::current_exe()?)
+            .args(["reproduce", "all", "--scale", "smoke", "--out"])
+            .arg(folder.path()))?;
         self.corpus.map_or(Ok(()), |corpus| CheckCorpus { corpus }.run())
     }
 }

@@ -48,7 +48,8 @@ pub fn suites(corpus: &Path) -> anyhow::Result<Vec<Suite>> {
         lists.retain(|path| path.extension().is_some_and(|extension| extension == "tsv"));
         lists.sort();
         for list in lists {
-            let stream = if is_inclusion { String::new() } else { std::fs::read_to_string(list.with_extension("hoa"))? };
+            let stream =
+                if is_inclusion { String::new() } else { std::fs::read_to_string(list.with_extension("hoa"))? };
             let mut automata = split_stream(&stream);
             let mut rows = csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_path(&list)?;
             let case = |row: csv::Result<(String, String, String, String)>| {
@@ -60,8 +61,16 @@ pub fn suites(corpus: &Path) -> anyhow::Result<Vec<Suite>> {
                 };
                 Ok(Case { question, expected: holds(&verdict) })
             };
-            let cases = rows.deserialize().map(case).collect::<anyhow::Result<_>>().with_context(|| list.display().to_string())?;
-            suites.push(Suite { name: list.file_stem().unwrap_or_default().to_string_lossy().into(), is_inclusion, cases });
+            let cases = rows
+                .deserialize()
+                .map(case)
+                .collect::<anyhow::Result<_>>()
+                .with_context(|| list.display().to_string())?;
+            suites.push(Suite {
+                name: list.file_stem().unwrap_or_default().to_string_lossy().into(),
+                is_inclusion,
+                cases,
+            });
         }
     }
     Ok(suites)
@@ -72,12 +81,16 @@ impl Question {
     pub fn decide(&self) -> anyhow::Result<Option<bool>> {
         match self {
             Self::Universal(text) => {
-                Ok(universality(&nbw_io::parse_one(text)?, &Budget::seconds(UNIVERSALITY_SECONDS)).ok().map(|answer| answer.is_universal()))
+                Ok(universality(&nbw_io::parse_one(text)?, &Budget::seconds(UNIVERSALITY_SECONDS))
+                    .ok()
+                    .map(|answer| answer.is_universal()))
             }
-            Self::Included([sub, sup]) => match included(&nbw_io::read_one(sub)?, &nbw_io::read_one(sup)?, &Budget::seconds(INCLUSION_SECONDS)) {
-                Err(AlphabetError::Exhausted(_)) => Ok(None),
-                answer => Ok(Some(answer? == Inclusion::Included)),
-            },
+            Self::Included([sub, sup]) => {
+                match included(&nbw_io::read_one(sub)?, &nbw_io::read_one(sup)?, &Budget::seconds(INCLUSION_SECONDS)) {
+                    Err(AlphabetError::Exhausted(_)) => Ok(None),
+                    answer => Ok(Some(answer? == Inclusion::Included)),
+                }
+            }
         }
     }
 }
@@ -93,9 +106,16 @@ impl CheckCorpus {
         for Suite { name, cases, .. } in suites(&self.corpus)? {
             let answers: Vec<_> = cases.par_iter().map(|case| case.question.decide()).collect::<anyhow::Result<_>>()?;
             for (index, (case, answer)) in cases.iter().zip(&answers).enumerate() {
-                ensure!(case.expected.zip(*answer).is_none_or(|(expected, answer)| expected == answer), "case {index} of {name} has the wrong verdict");
+                ensure!(
+                    case.expected.zip(*answer).is_none_or(|(expected, answer)| expected == answer),
+                    "case {index} of {name} has the wrong verdict"
+                );
             }
-            println!("{name}: {} of {} decided, none against the corpus", answers.iter().flatten().count(), cases.len());
+            println!(
+                "{name}: {} of {} decided, none against the corpus",
+                answers.iter().flatten().count(),
+                cases.len()
+            );
         }
         Ok(())
     }

@@ -29,8 +29,12 @@ const CONDITIONS: [&str; 12] = [
 ];
 
 /// Options of `randaut`: small and dense, state-based, complete, and larger.
-const SHAPES: [&[&str]; 4] =
-    [&["-Q1..3", "-e0.8", "-a0.4", "1..3"], &["-Q2..4", "-e0.6", "-a0.5", "-S", "0..2"], &["-Q2..4", "-e0.3", "-a0.4", "-D", "2"], &["-Q4..6", "-e0.5", "-a0.4", "1"]];
+const SHAPES: [&[&str]; 4] = [
+    &["-Q1..3", "-e0.8", "-a0.4", "1..3"],
+    &["-Q2..4", "-e0.6", "-a0.5", "-S", "0..2"],
+    &["-Q2..4", "-e0.3", "-a0.4", "-D", "2"],
+    &["-Q4..6", "-e0.5", "-a0.4", "1"],
+];
 
 /// One automaton in this many is also complemented, reduced, and asked to include the one before it.
 const THOROUGH_EVERY: usize = 10;
@@ -77,20 +81,34 @@ impl CrossCheck {
         let groups: Vec<_> = CONDITIONS.iter().flat_map(|condition| SHAPES.map(|shape| (condition, shape))).collect();
         let size = self.count.div_ceil(groups.len());
         let check_group = |(number, (condition, shape)): (usize, &(&&str, &[&str]))| {
-            let options = [format!("-n{size}"), format!("--seed={}", usize::from(seed) * groups.len() + number), format!("-A{condition}")];
-            let automata: Vec<_> = split_stream(&succeed(spot.program("randaut").args(options).args(*shape))?.output).collect();
-            let claims: Vec<_> = (0..automata.len()).map(|index| claim(&automata, index)).collect::<anyhow::Result<_>>()?;
+            let options = [
+                format!("-n{size}"),
+                format!("--seed={}", usize::from(seed) * groups.len() + number),
+                format!("-A{condition}"),
+            ];
+            let automata: Vec<_> =
+                split_stream(&succeed(spot.program("randaut").args(options).args(*shape))?.output).collect();
+            let claims: Vec<_> =
+                (0..automata.len()).map(|index| claim(&automata, index)).collect::<anyhow::Result<_>>()?;
             let lines: Vec<_> = claims.iter().flatten().map(serde_json::to_string).collect::<Result<_, _>>()?;
             let path = folder.path().join(format!("{number}.jsonl"));
             std::fs::write(&path, lines.join("\n"))?;
             let faults: Vec<String> = succeed(spot.command("confirm").arg(&path))?.json_lines()?;
             ensure!(faults.is_empty(), "seed {seed}, {condition}: {} faults. {}", faults.len(), faults[0]);
             let count = |wanted: fn(&&Claim) -> bool| claims.iter().flatten().filter(wanted).count();
-            Ok([automata.len(), lines.len(), count(|claim| claim.rejected.is_none()), count(|claim| claim.more.is_some())])
+            Ok([
+                automata.len(),
+                lines.len(),
+                count(|claim| claim.rejected.is_none()),
+                count(|claim| claim.more.is_some()),
+            ])
         };
         let counts: Vec<_> = groups.par_iter().enumerate().map(check_group).collect::<anyhow::Result<_>>()?;
-        let [drawn, decided, universal, thorough] = std::array::from_fn(|column| counts.iter().map(|row| row[column]).sum::<usize>());
-        println!("seed {seed}: Spot confirms all {decided} verdicts on {drawn} automata ({universal} universal), and the inclusion, complements and reduction of {thorough}");
+        let [drawn, decided, universal, thorough] =
+            std::array::from_fn(|column| counts.iter().map(|row| row[column]).sum::<usize>());
+        println!(
+            "seed {seed}: Spot confirms all {decided} verdicts on {drawn} automata ({universal} universal), and the inclusion, complements and reduction of {thorough}"
+        );
         Ok(())
     }
 }
@@ -121,6 +139,12 @@ fn more<'a>(automaton: &Nbw, sub: &'a str, budget: &Budget) -> anyhow::Result<Op
         ("rank complement", complement_by(automaton, Method::Rank, &small)),
         ("tuple complement", complement_by(automaton, Method::Tuple, &small)),
     ];
-    let complements = complements.into_iter().filter_map(|(name, result)| Some(hoa(&result.ok()?).map(|text| (name, text))));
-    Ok(Some(More { sub, not_included, complements: complements.collect::<anyhow::Result<_>>()?, reduced: hoa(&reduce(automaton, budget)?)? }))
+    let complements =
+        complements.into_iter().filter_map(|(name, result)| Some(hoa(&result.ok()?).map(|text| (name, text))));
+    Ok(Some(More {
+        sub,
+        not_included,
+        complements: complements.collect::<anyhow::Result<_>>()?,
+        reduced: hoa(&reduce(automaton, budget)?)?,
+    }))
 }

@@ -49,9 +49,17 @@ fn main() -> anyhow::Result<()> {
         Task::CheckCorpus(task) => task.run(),
         Task::Reproduce(task) => task.run(),
         Task::Model(task) => task.run(),
-        Task::TestGpu { feature } => {
-            process::run(process::cargo().args(["test", "--package", "nbw-gnn", "--test", "networks", "--features", &feature, "--", "--ignored"]))
-        }
+        Task::TestGpu { feature } => process::run(process::cargo().args([
+            "test",
+            "--package",
+            "nbw-gnn",
+            "--test",
+            "networks",
+            "--features",
+            &feature,
+            "--",
+            "--ignored",
+        ])),
         Task::Ci(task) => task.run(),
     }
 }

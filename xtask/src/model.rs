@@ -55,15 +55,33 @@ impl ModelTask {
 impl Train {
     fn run(self) -> anyhow::Result<()> {
         self.device.check()?;
-        let architecture = Architecture::Fixpoint(Fixpoint { width: self.width, training_rounds: (14, 26), rounds: 32, ..Fixpoint::default() });
-        let settings = Settings { epochs: self.epochs, batch_size: self.batch_size, learning_rate: 0.002, ..Settings::for_architecture(&architecture) };
+        let architecture = Architecture::Fixpoint(Fixpoint {
+            width: self.width,
+            training_rounds: (14, 26),
+            rounds: 32,
+            ..Fixpoint::default()
+        });
+        let settings = Settings {
+            epochs: self.epochs,
+            batch_size: self.batch_size,
+            learning_rate: 0.002,
+            ..Settings::for_architecture(&architecture)
+        };
         let checkpoint = self.out.with_extension("checkpoint");
-        let mut training = if checkpoint.exists() { Training::load(&checkpoint)? } else { Training::new(Model::new(architecture, 0)?, settings)? };
+        let mut training = if checkpoint.exists() {
+            Training::load(&checkpoint)?
+        } else {
+            Training::new(Model::new(architecture, 0)?, settings)?
+        };
         anyhow::ensure!(*training.settings() == settings, "{} has other settings", checkpoint.display());
-        training = training.with_provenance(vec![Provenance::Collected(vec![format!("cargo xtask model train --size {}", self.size)])]);
+        training = training.with_provenance(vec![Provenance::Collected(vec![format!(
+            "cargo xtask model train --size {}",
+            self.size
+        )])]);
 
         let began = Instant::now();
-        let (train, validation) = (data::examples(self.size, Split::Train)?, data::examples(self.size / 200, Split::Validation)?);
+        let (train, validation) =
+            (data::examples(self.size, Split::Train)?, data::examples(self.size / 200, Split::Validation)?);
         let states: usize = train.iter().map(|example| example.automaton().state_count()).sum();
         eprintln!("{} automata with {states} states in {:.0?}", train.len(), began.elapsed());
         let mut saved = Ok(());
@@ -72,7 +90,10 @@ impl Train {
                 && let Some(epoch) = training.history().last()
             {
                 let (train, validation) = (percent(epoch.train_accuracy), percent(epoch.validation_accuracy));
-                eprintln!("epoch {}: loss {:.4}, training {train}%, validation {validation}%, {:.1} s", epoch.epoch, epoch.loss, epoch.seconds);
+                eprintln!(
+                    "epoch {}: loss {:.4}, training {train}%, validation {validation}%, {:.1} s",
+                    epoch.epoch, epoch.loss, epoch.seconds
+                );
                 saved = training.save(&checkpoint);
             }
             if saved.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

@@ -17,11 +17,21 @@ impl Peer {
     /// Spot from conda-forge, unless `python` has it already. The script goes to `folder`.
     pub fn spot(python: Option<&Path>, folder: &Path) -> anyhow::Result<Self> {
         let install = |prefix: &Path| {
-            let create = |tool| run(Command::new(tool).args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge", "spot=2.16", "-p"]).arg(prefix));
-            let tool = ["micromamba", "mamba", "conda"].into_iter().find(|tool| Command::new(tool).arg("--version").output().is_ok());
+            let create = |tool| {
+                run(Command::new(tool)
+                    .args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge", "spot=2.16", "-p"])
+                    .arg(prefix))
+            };
+            let tool = ["micromamba", "mamba", "conda"]
+                .into_iter()
+                .find(|tool| Command::new(tool).arg("--version").output().is_ok());
             create(tool.context("installing Spot needs micromamba, mamba or conda; or give --python")?)
         };
-        Self::new(python.map_or_else(|| installed("spot", install), |given| Ok(given.into()))?, include_str!("../peers/spot_peer.py"), folder)
+        Self::new(
+            python.map_or_else(|| installed("spot", install), |given| Ok(given.into()))?,
+            include_str!("../peers/spot_peer.py"),
+            folder,
+        )
     }
 
     /// PyTorch Geometric from PyPI, unless `python` has it already.
@@ -29,9 +39,17 @@ impl Peer {
         // PyTorch Geometric 2.8 does not import under later versions of torch.
         let install = |prefix: &Path| pip(prefix, &["torch==2.11.*", "torch_geometric==2.8.*", "safetensors"]);
         let guide = include_str!("../../docs/learning.md");
-        let recipe = guide.split_once("```python").and_then(|(_, rest)| rest.split_once("```")).context("the guide has a recipe")?.0;
+        let recipe = guide
+            .split_once("```python")
+            .and_then(|(_, rest)| rest.split_once("```"))
+            .context("the guide has a recipe")?
+            .0;
         std::fs::write(folder.join("recipe.py"), recipe)?;
-        Self::new(python.map_or_else(|| installed("pyg", install), |given| Ok(given.into()))?, include_str!("../peers/pyg_peer.py"), folder)
+        Self::new(
+            python.map_or_else(|| installed("pyg", install), |given| Ok(given.into()))?,
+            include_str!("../peers/pyg_peer.py"),
+            folder,
+        )
     }
 
     fn new(python: PathBuf, source: &str, folder: &Path) -> anyhow::Result<Self> {
@@ -59,7 +77,9 @@ pub fn linters() -> anyhow::Result<PathBuf> {
 
 fn pip(prefix: &Path, packages: &[&str]) -> anyhow::Result<()> {
     run(Command::new("python3").args(["-m", "venv"]).arg(prefix))?;
-    run(Command::new(prefix.join("bin/python")).args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]).args(packages))
+    run(Command::new(prefix.join("bin/python"))
+        .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+        .args(packages))
 }
 
 /// The Python of an environment, which `install` makes unless an earlier run finished doing so.

@@ -63,7 +63,8 @@ pub fn measure(command: &mut Command) -> anyhow::Result<Measured> {
     let mut output = String::new();
     child.stdout.take().context("the output is piped")?.read_to_string(&mut output)?;
     let end = child.wait4()?;
-    let (cpu_seconds, wall_seconds) = ((end.rusage.utime + end.rusage.stime).as_secs_f64(), began.elapsed().as_secs_f64());
+    let (cpu_seconds, wall_seconds) =
+        ((end.rusage.utime + end.rusage.stime).as_secs_f64(), began.elapsed().as_secs_f64());
     Ok(Measured { output, code: end.status.code(), cpu_seconds, wall_seconds, peak_bytes: end.rusage.maxrss })
 }
 
@@ -76,6 +77,9 @@ pub fn succeed(command: &mut Command) -> anyhow::Result<Measured> {
 
 impl Measured {
     pub fn json_lines<T: DeserializeOwned>(&self) -> anyhow::Result<Vec<T>> {
-        self.output.lines().map(|line| serde_json::from_str(line).with_context(|| format!("unexpected output: {line}"))).collect()
+        self.output
+            .lines()
+            .map(|line| serde_json::from_str(line).with_context(|| format!("unexpected output: {line}")))
+            .collect()
     }
 }

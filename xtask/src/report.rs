@@ -33,7 +33,9 @@ impl Table {
     }
 
     pub fn markdown(&self) -> String {
-        let line = |row: &Vec<String>| format!("| {} |\n", row.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "));
+        let line = |row: &Vec<String>| {
+            format!("| {} |\n", row.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+        };
         let rule = format!("{}|\n", "|---".repeat(self.0[0].len()));
         [line(&self.0[0]), rule].into_iter().chain(self.0[1..].iter().map(line)).collect()
     }

@@ -102,9 +102,14 @@ impl Reproduce {
         let mut lab = Lab::new(self.scale, self.out.clone());
         experiments.iter().try_for_each(|(_, experiment)| experiment(&lab))?;
         let cells = lab.end_planning();
-        ensure!(self.shard.is_none() || !cells.is_empty(), "these experiments train nothing, so there is nothing to shard");
+        ensure!(
+            self.shard.is_none() || !cells.is_empty(),
+            "these experiments train nothing, so there is nothing to shard"
+        );
         if !self.assemble {
-            let own = (0..).zip(cells).filter(|(number, _)| self.shard.is_none_or(|shard| number % shard.count() == shard.index()));
+            let own = (0..)
+                .zip(cells)
+                .filter(|(number, _)| self.shard.is_none_or(|shard| number % shard.count() == shard.index()));
             lab.train(own.map(|(_, cell)| cell).collect(), self.device, self.jobs)?;
         }
         if self.shard.is_none() {

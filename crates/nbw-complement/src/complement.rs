@@ -2,7 +2,7 @@
 
 use nbw_core::{Budget, Builder, Exhausted, Meter, Nbw, StateId, reduce_within};
 
-use crate::construction::{Construction, Elevator, Explored, Rank, Shape, Tuple};
+use crate::construction::{Construction, Elevator, Explored, Rank, Safra, Shape, Tuple};
 use crate::sets::{StateSet, with_sets};
 use crate::table::Table;
 use crate::universality::{reduced, rejected_word, simulation};
@@ -40,29 +40,42 @@ pub fn complement_by(automaton: &Nbw, method: Method, budget: &Budget) -> Result
     }
 }
 
+/// Gives the constructions ever more steps until one finishes, and reduces the results that may end up smallest.
 fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
     let simulation = simulation(automaton, meter)?;
-    let tuple = || {
-        reduce_within(
-            &built(
-                automaton,
-                Tuple(Table::<S>::new(automaton, meter)?.with_simulation(simulation.as_ref(), |_, _| true)?),
-                meter,
-            )?,
-            meter,
-        )
-    };
-    let Some(shape) = Shape::of(automaton) else { return tuple() };
-    let before = meter.steps();
-    let elevator = reduce_within(
-        &built(automaton, Elevator::<S>::new(automaton, &shape, simulation.as_ref(), meter)?, meter)?,
-        meter,
-    )?;
-    let other = meter.attempt(4 * (meter.steps() - before), tuple)?;
-    Ok(other.filter(|other| other.state_count() < elevator.state_count()).unwrap_or(elevator))
+    let table = || Table::<S>::new(automaton, meter)?.with_simulation(simulation.as_ref(), |_, _| true);
+    let shape = Shape::of(automaton);
+    let elevator = |shape| built(automaton, Elevator::<S>::new(automaton, shape, simulation.as_ref(), meter)?, meter);
+    let (safra, tuple) =
+        (|| built(automaton, Safra::new(table()?)?, meter), || built(automaton, Tuple(table()?), meter));
+    let elevator = shape.as_ref().map(|shape| move || elevator(shape));
+    let mut constructions: Vec<&dyn Fn() -> Result<Nbw, Exhausted>> = vec![&safra, &tuple];
+    constructions.extend(elevator.as_ref().map(|elevator| elevator as &dyn Fn() -> _));
+
+    let mut steps = 1_000_000 + 1000 * automaton.edge_count() as u64;
+    let mut complements = Vec::new();
+    while complements.is_empty() && !constructions.is_empty() {
+        for construction in std::mem::take(&mut constructions) {
+            match meter.attempt(steps, construction) {
+                Ok(Some(complement)) => complements.push(complement.trimmed()),
+                Ok(None) => constructions.push(construction),
+                Err(Exhausted::Memory) => {}
+                Err(exhausted) => return Err(exhausted),
+            }
+        }
+        steps = steps.saturating_mul(4);
+    }
+    let fewest = complements.iter().map(Nbw::state_count).min().unwrap_or(0);
+    complements.retain(|complement| complement.state_count() <= 3 * fewest + 50);
+    let reduced: Vec<_> =
+        complements.iter().map(|complement| reduce_within(complement, meter)).collect::<Result<_, _>>()?;
+    reduced
+        .into_iter()
+        .min_by_key(|complement| (complement.state_count(), complement.edge_count()))
+        .ok_or(Exhausted::Memory)
 }
 
-pub(crate) fn built(automaton: &Nbw, construction: impl Construction, meter: &Meter) -> Result<Nbw, Exhausted> {
+fn built(automaton: &Nbw, construction: impl Construction, meter: &Meter) -> Result<Nbw, Exhausted> {
     let mut explored = Explored::new(construction, false, meter)?;
     let mut builder = Builder::new(automaton.alphabet().clone());
     let mut memory = meter.reserve(0)?;

@@ -2,6 +2,7 @@
 
 mod elevator;
 mod rank;
+mod safra;
 mod tuple;
 
 use std::hash::Hash;
@@ -13,6 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::elevator::{Elevator, Shape};
 pub(crate) use self::rank::Rank;
+pub(crate) use self::safra::Safra;
 pub(crate) use self::tuple::Tuple;
 use crate::sets::StateSet;
 
@@ -25,7 +27,7 @@ pub(crate) trait Construction {
 
     /// Calls `found` with each successor.
     fn successors(
-        &self,
+        &mut self,
         source: &Self::Macrostate,
         letter: Letter,
         found: impl FnMut(Self::Macrostate) -> Result<(), Exhausted>,
@@ -34,7 +36,10 @@ pub(crate) trait Construction {
     fn is_accepting(macrostate: &Self::Macrostate) -> bool;
 
     /// States of the other automaton, none of which accepts a word that `macrostate` accepts.
-    fn reached(macrostate: &Self::Macrostate) -> Self::Set;
+    fn reached(&self, macrostate: &Self::Macrostate) -> Self::Set;
+
+    /// Whether `macrostate` has guessed nothing yet, and so accepts all that its reached states reject.
+    fn is_exact(macrostate: &Self::Macrostate) -> bool;
 
     /// The bytes that it holds, roughly, beyond its own size.
     fn heap_bytes(macrostate: &Self::Macrostate) -> usize;
@@ -76,8 +81,12 @@ impl<'m, C: Construction> Explored<'m, C> {
         C::is_accepting(&self.macrostates[macrostate as usize])
     }
 
+    pub fn is_exact(&self, macrostate: u32) -> bool {
+        C::is_exact(&self.macrostates[macrostate as usize])
+    }
+
     pub fn reached(&self, macrostate: u32) -> C::Set {
-        C::reached(&self.macrostates[macrostate as usize])
+        self.construction.reached(&self.macrostates[macrostate as usize])
     }
 
     /// Where [`Self::target`] has the successors, until the next call.

@@ -18,6 +18,16 @@ pub(crate) const ALL_MARKS: Marks = 0b11;
 pub(crate) trait Graph {
     /// Appends the edges of `node`, in the order to try them, and returns its marks.
     fn expand(&mut self, node: u32, edges: &mut Vec<(Letter, u32)>) -> Result<Marks, Exhausted>;
+
+    /// Is told that `node` reaches no accepting cycle.
+    fn learn(&mut self, _node: u32) -> Result<(), Exhausted> {
+        Ok(())
+    }
+
+    /// Whether what it has learnt shows that `node` reaches none either.
+    fn is_hopeless(&mut self, _node: u32) -> Result<bool, Exhausted> {
+        Ok(false)
+    }
 }
 
 impl Graph for &Nbw {
@@ -32,6 +42,8 @@ impl Graph for &Nbw {
 struct Live {
     node: u32,
     marks: Marks,
+    /// How many components were finished when it was last found worth going on with.
+    lessons: u32,
     first_edge: usize,
     next_edge: usize,
 }
@@ -50,6 +62,7 @@ pub(crate) struct Search<'m, G> {
     /// Positions in `live`: of the current path, and of the first node of each component, with the component's marks.
     path: Vec<u32>,
     components: Vec<(u32, Marks)>,
+    lessons: u32,
     most_edges: usize,
     meter: &'m Meter,
     memory: Reservation<'m>,
@@ -67,6 +80,7 @@ impl<'m, G: Graph> Search<'m, G> {
             edges,
             path,
             components,
+            lessons: 0,
             most_edges: 0,
             meter,
             memory: meter.reserve(0)?,
@@ -87,7 +101,14 @@ impl<'m, G: Graph> Search<'m, G> {
             };
             let next_edge = self.live[current as usize].next_edge;
             if next_edge == self.edge_range(current).end {
-                self.leave(current);
+                self.leave(current)?;
+                continue;
+            }
+            let live = &mut self.live[current as usize];
+            if std::mem::replace(&mut live.lessons, self.lessons) != self.lessons
+                && self.graph.is_hopeless(live.node)?
+            {
+                self.leave(current)?;
                 continue;
             }
             self.live[current as usize].next_edge += 1;
@@ -119,18 +140,23 @@ impl<'m, G: Graph> Search<'m, G> {
         self.most_edges = self.most_edges.max(self.edges.len());
         self.positions.resize(self.positions.len().max(node as usize + 1), UNSEEN);
         self.positions[node as usize] = position;
-        self.live.push(Live { node, marks, first_edge, next_edge: first_edge });
+        self.live.push(Live { node, marks, lessons: self.lessons, first_edge, next_edge: first_edge });
         self.path.push(position);
         self.components.push((position, marks));
         Ok(())
     }
 
-    fn leave(&mut self, position: u32) {
+    fn leave(&mut self, position: u32) -> Result<(), Exhausted> {
         self.path.pop();
         if self.components.pop_if(|(first, _)| *first == position).is_some() {
+            self.lessons += 1;
             self.edges.truncate(self.live[position as usize].first_edge);
-            self.live.drain(position as usize..).for_each(|live| self.positions[live.node as usize] = FINISHED);
+            for live in self.live.drain(position as usize..) {
+                self.positions[live.node as usize] = FINISHED;
+                self.graph.learn(live.node)?;
+            }
         }
+        Ok(())
     }
 
     /// Merges the components on a cycle back to `position`, and returns their marks.

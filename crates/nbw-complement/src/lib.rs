@@ -32,6 +32,7 @@ mod inclusion;
 mod lassos;
 mod prefixes;
 mod product;
+mod proved;
 mod sets;
 mod table;
 mod turns;

@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 use nbw_core::{Exhausted, Letter, Meter, Nbw, Reservation, Simulation, StateId};
 use rustc_hash::FxBuildHasher;
 
-use crate::construction::{Construction, Elevator, Explored, Shape, Tuple};
+use crate::construction::{Construction, Elevator, Explored, Safra, Shape, Tuple};
 use crate::emptiness::{Graph, Marks, Search};
+use crate::proved::Proved;
 use crate::sets::StateSet;
 use crate::table::Table;
 use crate::turns::{Method, Progress, Verdict};
@@ -20,20 +21,16 @@ pub(crate) fn by_complement<'a, S: StateSet>(
     covered: impl FnMut(StateId, &S) -> Result<bool, Exhausted> + Clone + 'a,
     meter: &'a Meter,
 ) -> Result<Vec<Method<'a, Verdict>>, Exhausted> {
-    let mut methods = Vec::new();
+    let table = || Table::new(sup, meter)?.with_simulation(simulation, |_, _| true);
     let shape = Shape::of(sup);
-    if let Some(shape) = &shape {
-        methods.push(search(sub, Elevator::new(sup, shape, simulation, meter)?, covered.clone(), meter)?);
+    let cheapest = match &shape {
+        Some(shape) => search(sub, Elevator::new(sup, shape, simulation, meter)?, covered.clone(), meter)?,
+        None => search(sub, Tuple(table()?), covered.clone(), meter)?,
+    };
+    if shape.is_some_and(|shape| shape.is_weak() || sup.is_deterministic()) {
+        return Ok(vec![cheapest]);
     }
-    if !shape.is_some_and(|shape| shape.is_weak() || sup.is_deterministic()) {
-        methods.push(search(
-            sub,
-            Tuple(Table::new(sup, meter)?.with_simulation(simulation, |_, _| true)?),
-            covered,
-            meter,
-        )?);
-    }
-    Ok(methods)
+    Ok(vec![search(sub, Safra::new(table()?)?, covered, meter)?, cheapest])
 }
 
 fn search<'a, C: Construction + 'a>(
@@ -43,42 +40,89 @@ fn search<'a, C: Construction + 'a>(
     meter: &'a Meter,
 ) -> Result<Method<'a, Verdict>, Exhausted> {
     let complement = Explored::new(construction, sub.state_count() > 1, meter)?;
-    let nodes: IndexSet<_, _> = sub.initial().iter().map(|&state| (state, 0)).collect();
-    let roots = (0..nodes.len() as u32).collect();
-    let mut search =
-        Search::new(Product { sub, complement, nodes, covered, meter, memory: meter.reserve(0)? }, roots, meter)?;
+    let mut nodes = Nodes((sub.state_count() > 1).then(IndexSet::default));
+    let roots = sub.initial().iter().map(|&state| nodes.number(state, 0)).collect();
+    let mut search = Search::new(
+        Product {
+            sub,
+            complement,
+            nodes,
+            covered,
+            proved: Proved::new(sub.state_count(), meter)?,
+            guesses: Vec::new(),
+            meter,
+            memory: meter.reserve(0)?,
+        },
+        roots,
+        meter,
+    )?;
     Ok(Box::new(move |allowance| Ok(search.advance(allowance)?.map_or(Progress::Paused, Progress::Decided))))
+}
+
+/// The numbers of pairs of a state and a macrostate. With only one state, they are the macrostates' own.
+struct Nodes(Option<IndexSet<(StateId, u32), FxBuildHasher>>);
+
+impl Nodes {
+    fn number(&mut self, state: StateId, macrostate: u32) -> u32 {
+        self.0.as_mut().map_or(macrostate, |pairs| pairs.insert_full((state, macrostate)).0 as u32)
+    }
+
+    fn pair(&self, node: u32) -> (StateId, u32) {
+        self.0.as_ref().map_or((StateId::new(0), node), |pairs| pairs[node as usize])
+    }
+
+    fn stored(&self) -> usize {
+        self.0.as_ref().map_or(0, IndexSet::len)
+    }
 }
 
 struct Product<'a, C: Construction, Covered> {
     sub: &'a Nbw,
     complement: Explored<'a, C>,
-    nodes: IndexSet<(StateId, u32), FxBuildHasher>,
+    nodes: Nodes,
     covered: Covered,
+    proved: Proved<'a, C::Set>,
+    guesses: Vec<(Letter, u32)>,
     meter: &'a Meter,
     memory: Reservation<'a>,
 }
 
 impl<C: Construction, Covered: FnMut(StateId, &C::Set) -> Result<bool, Exhausted>> Graph for Product<'_, C, Covered> {
     fn expand(&mut self, node: u32, edges: &mut Vec<(Letter, u32)>) -> Result<Marks, Exhausted> {
-        let (state, macrostate) = self.nodes[node as usize];
-        if (self.covered)(state, &self.complement.reached(macrostate))? {
+        let (state, macrostate) = self.nodes.pair(node);
+        let reached = self.complement.reached(macrostate);
+        if self.proved.covers(state, &reached)? || (self.covered)(state, &reached)? {
             return Ok(0);
         }
-        let known = self.nodes.len();
+        let known = self.nodes.stored();
         for moves in self.sub.moves_by_letter(state) {
             for index in self.complement.successors(macrostate, moves[0].letter)? {
                 self.meter.spend(15 * moves.len())?;
                 let target = self.complement.target(index);
-                edges.extend(
-                    moves.iter().map(|step| (step.letter, self.nodes.insert_full((step.target, target)).0 as u32)),
-                );
+                // Guesses wait, since only what is searched without one teaches anything.
+                let edges = if self.complement.is_exact(target) { &mut *edges } else { &mut self.guesses };
+                edges.extend(moves.iter().map(|step| (step.letter, self.nodes.number(step.target, target))));
             }
         }
-        self.memory.grow(80 * (self.nodes.len() - known))?;
-        if self.nodes.len() > i32::MAX as usize {
+        edges.append(&mut self.guesses);
+        self.memory.grow(80 * (self.nodes.stored() - known))?;
+        if self.nodes.stored() > i32::MAX as usize {
             return Err(Exhausted::Memory);
         }
         Ok(Marks::from(self.sub.is_accepting(state)) | Marks::from(self.complement.is_accepting(macrostate)) << 1)
+    }
+
+    fn learn(&mut self, node: u32) -> Result<(), Exhausted> {
+        let (state, macrostate) = self.nodes.pair(node);
+        if self.complement.is_exact(macrostate) {
+            self.proved.add(state, self.complement.reached(macrostate))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_hopeless(&mut self, node: u32) -> Result<bool, Exhausted> {
+        let (state, macrostate) = self.nodes.pair(node);
+        self.proved.covers(state, &self.complement.reached(macrostate))
     }
 }

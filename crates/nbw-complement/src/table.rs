@@ -126,6 +126,18 @@ impl<'m, S: StateSet> Table<'m, S> {
         below
     }
 
+    /// What is left of `states`, pruned, after those in `seen`, which gains them and all below them.
+    #[inline]
+    pub fn claim(&self, mut states: S, seen: &mut S) -> Option<S> {
+        states.subtract(seen);
+        if states.is_empty() {
+            return None;
+        }
+        seen.union_with(&self.prune(&mut states));
+        seen.union_with(&states);
+        Some(states)
+    }
+
     /// [`Self::image`], pruned.
     #[inline]
     pub fn pruned_image(&self, states: &S, letter: Letter) -> Result<S, Exhausted> {

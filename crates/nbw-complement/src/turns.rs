@@ -110,6 +110,11 @@ pub(crate) fn deferred<'a, T: 'a>(
     })
 }
 
+/// `method`, with its allowance divided by `factor`.
+pub(crate) fn slowed<'a, T: 'a>(mut method: Method<'a, T>, factor: u64) -> Method<'a, T> {
+    Box::new(move |allowance| method(allowance / factor))
+}
+
 /// `method`, with its result passed through `convert`.
 pub(crate) fn mapped<'a, T: 'a, U>(mut method: Method<'a, T>, convert: fn(T) -> U) -> Method<'a, U>
 where

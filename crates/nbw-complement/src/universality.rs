@@ -5,7 +5,7 @@ use nbw_core::{Budget, Exhausted, Lasso, Meter, Nbw, Simulation, reduce_forward}
 use crate::lassos::all_cycles;
 use crate::product::by_complement;
 use crate::sets::{StateSet, with_sets};
-use crate::turns::{Method, Progress, Savings, Verdict, deferred, job, mapped, take_turns, together};
+use crate::turns::{Method, Progress, Savings, Verdict, deferred, job, mapped, slowed, take_turns, together};
 use crate::windows::{Layout, Rule, Windows};
 
 /// The answer of [`universality`].
@@ -61,9 +61,10 @@ pub(crate) fn rejected_word(automaton: &Nbw, meter: &Meter) -> Result<Verdict, E
         Opening::Decided(verdict) => return Ok(verdict),
         Opening::Reduced(reduced) => reduced,
     };
-    let mut methods: Vec<_> = by_windows(&reduced, &everything, meter)?.into();
+    // What the windows have not decided by now, they seldom do.
+    let mut methods: Vec<_> = by_windows(&reduced, &everything, meter)?.map(|method| slowed(method, 8)).into();
     methods.extend(with_sets!(reduced.state_count(), S => complete_methods::<S>(&reduced, &everything, meter)?));
-    take_turns(methods, &mut (allowance / 4), meter)
+    take_turns(methods, &mut allowance, meter)
 }
 
 pub(crate) fn reduced(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {

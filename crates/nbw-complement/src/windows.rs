@@ -75,6 +75,20 @@ impl Layout {
         Span { first: start / 64, end: end.div_ceil(64), mask: u64::MAX >> (64 - in_first_word) << (start % 64) }
     }
 
+    /// Those of the `windows` in one word that repeat the fewest letters, since they make the plainest counterexamples.
+    fn with_shortest_period(self, windows: u64) -> u64 {
+        let with_period = |period: u32| {
+            let roots = 1 << (period * self.digit_bits);
+            let repeated = (self.bits() - 1) / (roots - 1);
+            windows & (0..roots).fold(0, |mask, root| mask | 1 << (root * repeated))
+        };
+        (1..self.length)
+            .filter(|&period| self.length.is_multiple_of(period))
+            .map(with_period)
+            .find(|&found| found != 0)
+            .unwrap_or(windows)
+    }
+
     fn window(self, number: usize) -> Vec<Letter> {
         let digit = |place| number >> (place * self.digit_bits) & ((1 << self.digit_bits) - 1);
         (0..self.length).rev().map(|place| Letter::new(digit(place).min(self.letters - 1))).collect()
@@ -127,7 +141,9 @@ impl<'m> Windows<'m> {
             }
             self.meter.spend(steps)?;
             if let Some(word) = covered.iter().position(|&word| word != full) {
-                return Ok(Some(self.layout.window(64 * (start + word) + covered[word].trailing_ones() as usize)));
+                let missed = full & !covered[word];
+                let preferred = if words == 1 { self.layout.with_shortest_period(missed) } else { missed };
+                return Ok(Some(self.layout.window(64 * (start + word) + preferred.trailing_zeros() as usize)));
             }
         }
         Ok(None)

@@ -139,7 +139,12 @@ fn sorted_rows(state_count: usize, edges: impl Iterator<Item = Edge> + Clone) ->
     let (mut start, mut kept) = (0, 0);
     for offset in &mut offsets {
         let end = std::mem::replace(offset, kept as u32) as usize;
-        moves[start..end].sort_unstable_by_key(key);
+        // A long row comes as one sorted run for each label, which the stable sort merges.
+        if end - start > 64 {
+            moves[start..end].sort_by_key(key)
+        } else {
+            moves[start..end].sort_unstable_by_key(key)
+        }
         for index in start..end {
             if index == start || moves[index] != moves[kept - 1] {
                 moves[kept] = moves[index];

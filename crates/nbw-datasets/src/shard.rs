@@ -21,7 +21,9 @@ impl ShardNumber {
     /// Part `index` of `count`. Part `count` is part 0.
     pub fn new(index: u64, count: u64) -> Result<Self, DatasetError> {
         if index > count || !(1..=MAX_SHARDS).contains(&count) {
-            return Err(DatasetError::Shards(format!("there is no shard {index}/{count}: I is at most N, and N lies between 1 and {MAX_SHARDS}")));
+            return Err(DatasetError::Shards(format!(
+                "there is no shard {index}/{count}: I is at most N, and N lies between 1 and {MAX_SHARDS}"
+            )));
         }
         Ok(Self { index: index % count, count })
     }
@@ -42,7 +44,10 @@ impl std::str::FromStr for ShardNumber {
 
     fn from_str(text: &str) -> Result<Self, DatasetError> {
         let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        numbers.map_or_else(|| Err(DatasetError::Shards("expected I/N, such as 0/4".into())), |(index, count)| Self::new(index, count))
+        numbers.map_or_else(
+            || Err(DatasetError::Shards("expected I/N, such as 0/4".into())),
+            |(index, count)| Self::new(index, count),
+        )
     }
 }
 
@@ -61,7 +66,11 @@ pub struct Shard {
 
 impl Shard {
     /// Draws one shard.
-    pub fn build(recipe: &Recipe, number: ShardNumber, mut progress: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Self, DatasetError> {
+    pub fn build(
+        recipe: &Recipe,
+        number: ShardNumber,
+        mut progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Self, DatasetError> {
         recipe.check()?;
         let ShardNumber { index, count } = number;
         let mut shard =

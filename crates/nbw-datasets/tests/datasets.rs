@@ -86,7 +86,10 @@ fn threads_and_shards_do_not_change_the_bytes() {
     assert_eq!(on(1), on(3));
     let folder = tempfile::tempdir().unwrap();
     let stored = |index| {
-        Shard::build(&recipe, ShardNumber::new(index, 3).unwrap(), go_on).unwrap().save(folder.path().join("shard")).unwrap();
+        Shard::build(&recipe, ShardNumber::new(index, 3).unwrap(), go_on)
+            .unwrap()
+            .save(folder.path().join("shard"))
+            .unwrap();
         Shard::load(folder.path().join("shard")).unwrap()
     };
     let shards = [2, 0, 1].map(stored);

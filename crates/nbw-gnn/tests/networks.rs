@@ -17,7 +17,12 @@ fn architectures(width: usize) -> [Architecture; 5] {
         Architecture::Rgcn { layers: 3, width },
         Architecture::Gcn { layers: 2, width },
         Architecture::Fixpoint(fixpoint(width)),
-        Architecture::Fixpoint(Fixpoint { aggregation: Aggregation::Mean, readout: Readout::Mean, structure: true, ..fixpoint(width) }),
+        Architecture::Fixpoint(Fixpoint {
+            aggregation: Aggregation::Mean,
+            readout: Readout::Mean,
+            structure: true,
+            ..fixpoint(width)
+        }),
         Architecture::Fixpoint(Fixpoint { aggregation: Aggregation::Attention, shared: false, ..fixpoint(width) }),
     ]
 }
@@ -29,14 +34,22 @@ fn items(preset: Preset, size: usize) -> Vec<Item> {
 /// A model after a few steps, so that its biases are not zero.
 fn trained(architecture: Architecture) -> Model {
     let items = items(Preset::Er, 32);
-    let settings = Settings { epochs: 1, batch_size: 8, learning_rate: 0.01, ..Settings::for_architecture(&Architecture::RGCN) };
+    let settings =
+        Settings { epochs: 1, batch_size: 8, learning_rate: 0.01, ..Settings::for_architecture(&Architecture::RGCN) };
     let mut training = Training::new(Model::new(architecture, 1).unwrap(), settings).unwrap();
     training.run(&Example::all(&items), &Example::all(&items), Device::Cpu).unwrap();
     training.best().clone()
 }
 
 fn probabilities(model: &Model, automata: &[&Nbw], device: Device) -> Vec<f32> {
-    model.predictor(device).unwrap().predict(automata).unwrap().iter().map(|guess| guess.probability_universal).collect()
+    model
+        .predictor(device)
+        .unwrap()
+        .predict(automata)
+        .unwrap()
+        .iter()
+        .map(|guess| guess.probability_universal)
+        .collect()
 }
 
 #[track_caller]
@@ -52,28 +65,46 @@ fn with_edges(automaton: &Nbw, state: impl Fn(StateId) -> StateId, letter: impl 
     let mut builder = Builder::new(automaton.alphabet().clone());
     builder.add_states(automaton.states().map(|new| automaton.is_accepting(state(new))));
     builder.add_initial(state(automaton.initial()[0]));
-    builder.add_edges(automaton.edges().map(|edge| Edge { source: state(edge.source), letter: letter(edge.letter), target: state(edge.target) }));
+    builder.add_edges(automaton.edges().map(|edge| Edge {
+        source: state(edge.source),
+        letter: letter(edge.letter),
+        target: state(edge.target),
+    }));
     builder.build().unwrap()
 }
 
 /// Equations 1 to 4, one state and one weight at a time.
 fn plain_rgcn(model: &Model, automaton: &Nbw) -> f32 {
     let width = model.architecture().width();
-    let times = |h: &[f32], matrix: &Matrix, column: usize| (0..h.len()).map(|row| h[row] * matrix.values[row * matrix.columns + column]).sum::<f32>();
+    let times = |h: &[f32], matrix: &Matrix, column: usize| {
+        (0..h.len()).map(|row| h[row] * matrix.values[row * matrix.columns + column]).sum::<f32>()
+    };
     let bias = |matrix: &Matrix, column: usize| matrix.values[matrix.values.len() - matrix.columns + column];
-    let mut h: Vec<Vec<f32>> = automaton.states().map(|state| vec![automaton.is_initial(state).into(), automaton.is_accepting(state).into()]).collect();
+    let mut h: Vec<Vec<f32>> = automaton
+        .states()
+        .map(|state| vec![automaton.is_initial(state).into(), automaton.is_accepting(state).into()])
+        .collect();
     let (classifier, layers) = model.weights().split_last().unwrap();
     for layer in layers {
         let feature = |state: StateId, column: usize| {
             let from_letter = |letter: Letter| {
                 let successors: Vec<_> = automaton.successors(state, letter).collect();
-                successors.iter().map(|next| times(&h[next.index()], layer, (1 + letter.index()) * width + column) / successors.len() as f32).sum::<f32>()
+                successors
+                    .iter()
+                    .map(|next| {
+                        times(&h[next.index()], layer, (1 + letter.index()) * width + column) / successors.len() as f32
+                    })
+                    .sum::<f32>()
             };
-            (times(&h[state.index()], layer, column) + automaton.alphabet().letters().map(from_letter).sum::<f32>() + bias(layer, column)).max(0.0)
+            (times(&h[state.index()], layer, column)
+                + automaton.alphabet().letters().map(from_letter).sum::<f32>()
+                + bias(layer, column))
+            .max(0.0)
         };
         h = automaton.states().map(|state| (0..width).map(|column| feature(state, column)).collect()).collect();
     }
-    let pooled: Vec<f32> = (0..width).map(|column| h.iter().map(|row| row[column]).sum::<f32>() / h.len() as f32).collect();
+    let pooled: Vec<f32> =
+        (0..width).map(|column| h.iter().map(|row| row[column]).sum::<f32>() / h.len() as f32).collect();
     let [no, yes] = [0, 1].map(|class| (times(&pooled, classifier, class) + bias(classifier, class)).exp());
     yes / (no + yes)
 }
@@ -93,7 +124,9 @@ fn gradients_agree_with_finite_differences() {
     let examples = Example::all(&items);
     let loss = |model: &Model| {
         let (logits, _) = model.gradients(&examples, Device::Cpu).unwrap();
-        let term = |(row, item): (&[f32], &Item)| (f64::from(row[0]).exp() + f64::from(row[1]).exp()).ln() - f64::from(row[usize::from(item.is_universal())]);
+        let term = |(row, item): (&[f32], &Item)| {
+            (f64::from(row[0]).exp() + f64::from(row[1]).exp()).ln() - f64::from(row[usize::from(item.is_universal())])
+        };
         logits.values.chunks(2).zip(&items).map(term).sum::<f64>() / items.len() as f64
     };
     for architecture in architectures(70) {
@@ -103,11 +136,18 @@ fn gradients_agree_with_finite_differences() {
             let length = gradient.values.iter().map(|value| value * value).sum::<f32>().sqrt();
             let moved = |distance: f32| {
                 let mut weights = model.weights().to_vec();
-                weights[layer].values.iter_mut().zip(&gradient.values).for_each(|(weight, slope)| *weight += distance * slope / length.max(1e-9));
+                weights[layer]
+                    .values
+                    .iter_mut()
+                    .zip(&gradient.values)
+                    .for_each(|(weight, slope)| *weight += distance * slope / length.max(1e-9));
                 loss(&model.with_weights(weights).unwrap())
             };
             let slope = ((moved(STEP) - moved(-STEP)) / f64::from(2.0 * STEP)) as f32;
-            assert!((slope - length).abs() <= 0.02 * length + 2e-3, "{architecture:?}, layer {layer}: {slope} against {length}");
+            assert!(
+                (slope - length).abs() <= 0.02 * length + 2e-3,
+                "{architecture:?}, layer {layer}: {slope} against {length}"
+            );
         }
     }
 }
@@ -117,9 +157,14 @@ fn renumbering_states_or_changing_the_batch_leaves_a_prediction_alone() {
     let items = items(Preset::Trfs, 20);
     for architecture in architectures(16) {
         let model = trained(architecture);
-        let together = probabilities(&model, &items.iter().map(|item| &item.automaton).collect::<Vec<_>>(), Device::Cpu);
+        let together =
+            probabilities(&model, &items.iter().map(|item| &item.automaton).collect::<Vec<_>>(), Device::Cpu);
         let alone = items.iter().flat_map(|Item { automaton, .. }| {
-            let reversed = with_edges(automaton, |state| StateId::new(automaton.state_count() - 1 - state.index()), |letter| letter);
+            let reversed = with_edges(
+                automaton,
+                |state| StateId::new(automaton.state_count() - 1 - state.index()),
+                |letter| letter,
+            );
             probabilities(&model, &[&reversed], Device::Cpu)
         });
         assert_close(&together, &alone.collect::<Vec<_>>(), 1e-5);
@@ -132,7 +177,11 @@ fn a_fixpoint_network_is_blind_to_swapped_letters_and_to_bisimilar_copies() {
     for Item { automaton, .. } in items(Preset::Er, 20) {
         let swapped = with_edges(&automaton, |state| state, |letter| Letter::new(1 - letter.index()));
         let mut doubled = automaton.beside(&automaton).starting_at(StateId::new(0)).to_builder();
-        doubled.add_edges(automaton.edges().map(|edge| Edge { target: StateId::new(edge.target.index() + automaton.state_count()), ..edge }));
+        doubled.add_edges(
+            automaton
+                .edges()
+                .map(|edge| Edge { target: StateId::new(edge.target.index() + automaton.state_count()), ..edge }),
+        );
         let found = probabilities(&model, &[&automaton, &swapped, &doubled.build().unwrap()], Device::Cpu);
         assert_close(&found, &[found[0]; 3], 1e-5);
     }
@@ -158,11 +207,19 @@ fn assert_agrees_with_the_cpu(device: Device, sizes: &[(usize, usize)]) {
         let automata: Vec<_> = items.iter().map(|item| &item.automaton).collect();
         for architecture in architectures(width) {
             let model = trained(architecture);
-            assert_close(&probabilities(&model, &automata, Device::Cpu), &probabilities(&model, &automata, device), 1e-4);
+            assert_close(
+                &probabilities(&model, &automata, Device::Cpu),
+                &probabilities(&model, &automata, device),
+                1e-4,
+            );
             let [expected, found] = [Device::Cpu, device].map(|device| model.gradients(&examples, device).unwrap().1);
-            expected.iter().zip(found).for_each(|(expected, found)| assert_close(&expected.values, &found.values, 5e-3));
+            expected
+                .iter()
+                .zip(found)
+                .for_each(|(expected, found)| assert_close(&expected.values, &found.values, 5e-3));
             let [expected, found] = [Device::Cpu, device].map(|device| {
-                let settings = Settings { epochs: 2, batch_size: count / 2, ..Settings::for_architecture(&Architecture::RGCN) };
+                let settings =
+                    Settings { epochs: 2, batch_size: count / 2, ..Settings::for_architecture(&Architecture::RGCN) };
                 let mut training = Training::new(model.clone(), settings).unwrap();
                 training.run(&examples, &examples[..2], device).unwrap();
                 training.history().iter().map(|epoch| epoch.loss as f32).collect::<Vec<_>>()

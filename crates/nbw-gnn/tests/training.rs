@@ -16,7 +16,8 @@ fn data(size: usize, split: Split) -> Dataset {
 }
 
 fn start(architecture: Architecture, epochs: usize) -> Training {
-    let settings = Settings { epochs, batch_size: 40, learning_rate: 0.01, ..Settings::for_architecture(&architecture) };
+    let settings =
+        Settings { epochs, batch_size: 40, learning_rate: 0.01, ..Settings::for_architecture(&architecture) };
     Training::new(Model::new(architecture, 3).unwrap(), settings).unwrap()
 }
 
@@ -31,7 +32,10 @@ fn each_architecture_learns() {
         let mut training = start(architecture, 5);
         training.run(&examples[100..], &examples[..100], Device::Cpu).unwrap();
         let counts = training.best().predictor(Device::Cpu).unwrap().evaluate(test.items()).unwrap();
-        assert!(counts.accuracy() > 0.78 && counts.true_positives + counts.false_negatives == 200, "{architecture:?}: {counts:?}");
+        assert!(
+            counts.accuracy() > 0.78 && counts.true_positives + counts.false_negatives == 200,
+            "{architecture:?}: {counts:?}"
+        );
     }
 }
 
@@ -45,7 +49,13 @@ fn a_run_that_is_stopped_in_an_epoch_and_resumed_gives_the_same_model() {
         unbroken.run(train, validation, Device::Cpu).unwrap();
 
         let mut broken = start(architecture, 4);
-        let stop = |event: Event| if matches!(event, Event::Steps { done: 10, .. }) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let stop = |event: Event| {
+            if matches!(event, Event::Steps { done: 10, .. }) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
         assert!(matches!(broken.run_with_progress(train, validation, Device::Cpu, stop), Err(GnnError::Cancelled)));
         broken.save(folder.path().join("checkpoint")).unwrap();
         let mut resumed = Training::load(folder.path().join("checkpoint")).unwrap();
@@ -68,7 +78,8 @@ fn the_best_model_is_that_of_the_best_rolling_mean() {
     };
     let chosen = training.best().origins()[0].epoch;
     assert!((1..=25).all(|epoch| rolling(epoch) <= rolling(chosen)));
-    let accuracy = training.best().predictor(Device::Cpu).unwrap().evaluate(&dataset.items()[100..]).unwrap().accuracy();
+    let accuracy =
+        training.best().predictor(Device::Cpu).unwrap().evaluate(&dataset.items()[100..]).unwrap().accuracy();
     assert_eq!(accuracy, training.history()[chosen - 1].validation_accuracy);
 }
 
@@ -84,7 +95,11 @@ fn a_model_file_gives_the_model_back_and_another_kind_of_file_is_named() {
 #[test]
 fn settings_out_of_range_are_errors() {
     let paper = Settings::for_architecture(&SMALL_RGCN);
-    for settings in [Settings { epochs: 0, ..paper }, Settings { batch_size: 0, ..paper }, Settings { learning_rate: f32::NAN, ..paper }] {
+    for settings in [
+        Settings { epochs: 0, ..paper },
+        Settings { batch_size: 0, ..paper },
+        Settings { learning_rate: f32::NAN, ..paper },
+    ] {
         assert!(Training::new(Model::new(SMALL_RGCN, 0).unwrap(), settings).is_err());
     }
     assert!(Model::new(Architecture::Rgcn { layers: 200, width: 4000 }, 0).is_err());

@@ -57,12 +57,20 @@ impl Train {
         ensure!(matches!(self.device, Device::Cpu | Device::Cuda), "the peer runs on cpu or cuda");
         self.device.check()?;
         let folder = tempfile::tempdir()?;
-        let (nbw, peer) = (process::nbw(self.setup.nbw.as_deref(), self.device)?, Peer::pyg(self.setup.python.as_deref(), folder.path())?);
+        let (nbw, peer) = (
+            process::nbw(self.setup.nbw.as_deref(), self.device)?,
+            Peer::pyg(self.setup.python.as_deref(), folder.path())?,
+        );
         let bench = Bench { nbw, peer, folder: folder.path(), device: self.device };
         let is_cpu = self.device == Device::Cpu;
         let all_cores = std::thread::available_parallelism()?.get();
-        let runs: Vec<_> = if is_cpu { self.threads.iter().map(|&threads| (threads, 128)).collect() } else { vec![(all_cores, 128), (all_cores, 2048)] };
-        let mut table = Table::new(&["work", "data", "threads", "batch", "nbw (s)", "PyG (s)", "faster by", "share of peak"]);
+        let runs: Vec<_> = if is_cpu {
+            self.threads.iter().map(|&threads| (threads, 128)).collect()
+        } else {
+            vec![(all_cores, 128), (all_cores, 2048)]
+        };
+        let mut table =
+            Table::new(&["work", "data", "threads", "batch", "nbw (s)", "PyG (s)", "faster by", "share of peak"]);
         let mut agreement = String::new();
         bench.dataset("er", 128, "validation")?;
         for (kind, size) in [("er", 27_000), ("trfa", self.trfa.unwrap_or(if is_cpu { 10_000 } else { 30_000 }))] {
@@ -70,16 +78,43 @@ impl Train {
             let name = format!("{}-{}k", kind.to_uppercase(), size / 1000);
             let dataset = Dataset::load(&data)?;
             for (&(threads, batch), theirs) in runs.iter().zip(bench.peer_times(&data, &test, &runs)?) {
-                let (ours, peak) = (bench.epoch_seconds(&data, threads, batch)?, theirs.peak_flops.max(if is_cpu { threads as f64 * own_peak_flops() } else { 0.0 }));
-                let (epoch, share) = (median(&theirs.epochs[1..]), format!("{:.0}% of {:.0} GFLOP/s", 100.0 * epoch_flops(&dataset) / ours / peak, peak / 1e9));
-                table.push(row!["epoch", name, threads, batch, rounded(ours), rounded(epoch), format!("{:.1}×", epoch / ours), share]);
+                let (ours, peak) = (
+                    bench.epoch_seconds(&data, threads, batch)?,
+                    theirs.peak_flops.max(if is_cpu { threads as f64 * own_peak_flops() } else { 0.0 }),
+                );
+                let (epoch, share) = (
+                    median(&theirs.epochs[1..]),
+                    format!("{:.0}% of {:.0} GFLOP/s", 100.0 * epoch_flops(&dataset) / ours / peak, peak / 1e9),
+                );
+                table.push(row![
+                    "epoch",
+                    name,
+                    threads,
+                    batch,
+                    rounded(ours),
+                    rounded(epoch),
+                    format!("{:.1}×", epoch / ours),
+                    share
+                ]);
                 if is_cpu {
                     let ours = bench.predict_seconds(&test, threads)?;
                     let data = format!("{}-10k", kind.to_uppercase());
-                    table.push(row!["predict", data, threads, batch, rounded(ours), rounded(theirs.inference), format!("{:.1}×", theirs.inference / ours), ""]);
+                    table.push(row![
+                        "predict",
+                        data,
+                        threads,
+                        batch,
+                        rounded(ours),
+                        rounded(theirs.inference),
+                        format!("{:.1}×", theirs.inference / ours),
+                        ""
+                    ]);
                 }
             }
-            agreement += &format!("\nOn {name}, logits and gradients differ from PyG's by at most {:.0e} of a tensor's largest value.\n", bench.difference(&data, &dataset)?);
+            agreement += &format!(
+                "\nOn {name}, logits and gradients differ from PyG's by at most {:.0e} of a tensor's largest value.\n",
+                bench.difference(&data, &dataset)?
+            );
         }
         let text = table.markdown() + &agreement;
         println!("{text}");
@@ -97,7 +132,11 @@ impl Bench<'_> {
     /// Builds a dataset, with its exports beside it.
     fn dataset(&self, kind: &str, size: usize, split: &str) -> anyhow::Result<PathBuf> {
         let path = self.folder.join(format!("{kind}-{split}"));
-        succeed(self.nbw(&["dataset", kind, "--size", &size.to_string(), "--split", split, "--out"]).arg(&path).stderr(Stdio::null()))?;
+        succeed(
+            self.nbw(&["dataset", kind, "--size", &size.to_string(), "--split", split, "--out"])
+                .arg(&path)
+                .stderr(Stdio::null()),
+        )?;
         for format in ["hoa", "safetensors"] {
             succeed(self.nbw(&["export", "--to", format, "--out"]).arg(path.with_extension(format)).arg(&path))?;
         }
@@ -106,13 +145,18 @@ impl Bench<'_> {
 
     fn peer_times(&self, data: &Path, test: &Path, runs: &[(usize, usize)]) -> anyhow::Result<Vec<PeerTimes>> {
         let mut command = self.peer.command("time");
-        command.args([self.device.to_string(), EPOCHS.to_string()]).args([data, test].map(|path| path.with_extension("safetensors")));
+        command
+            .args([self.device.to_string(), EPOCHS.to_string()])
+            .args([data, test].map(|path| path.with_extension("safetensors")));
         succeed(command.args(runs.iter().map(|(threads, batch)| format!("{threads}:{batch}"))))?.json_lines()
     }
 
     fn epoch_seconds(&self, data: &Path, threads: usize, batch: usize) -> anyhow::Result<f64> {
-        let mut command = self.nbw(&["train", "--json", "--architecture", "rgcn", "--device", &self.device.to_string()]);
-        command.args([format!("--epochs={EPOCHS}"), format!("--threads={threads}"), format!("--batch-size={batch}")]).arg(data);
+        let mut command =
+            self.nbw(&["train", "--json", "--architecture", "rgcn", "--device", &self.device.to_string()]);
+        command
+            .args([format!("--epochs={EPOCHS}"), format!("--threads={threads}"), format!("--batch-size={batch}")])
+            .arg(data);
         command.arg("--validation").arg(self.folder.join("er-validation")).arg("--out").arg(self.folder.join("model"));
         let epochs: Vec<Epoch> = succeed(&mut command)?.json_lines()?;
         Ok(median(&epochs[1..].iter().map(|epoch| epoch.seconds).collect::<Vec<_>>()))
@@ -140,7 +184,12 @@ impl Bench<'_> {
 
 /// The matrix products of an epoch if every state has its own row: three wide layers, each forward and twice backward.
 fn epoch_flops(dataset: &Dataset) -> f64 {
-    dataset.items().iter().map(|item| item.automaton.state_count()).sum::<usize>() as f64 * 3.0 * 3.0 * 2.0 * 128.0 * 384.0
+    dataset.items().iter().map(|item| item.automaton.state_count()).sum::<usize>() as f64
+        * 3.0
+        * 3.0
+        * 2.0
+        * 128.0
+        * 384.0
 }
 
 /// The best rate of one thread on square matrices.

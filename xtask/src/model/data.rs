@@ -15,7 +15,11 @@ use super::logic;
 const CHECK_STEPS: u64 = 3_000_000;
 
 fn tabakov_vardi(least: usize, most: usize) -> RandomModel {
-    RandomModel::TabakovVardi { states: Interval(least, most), density: Interval(1.0, 3.0), accepting: Interval(0.01, if most > 30 { 0.5 } else { 1.0 }) }
+    RandomModel::TabakovVardi {
+        states: Interval(least, most),
+        density: Interval(1.0, 3.0),
+        accepting: Interval(0.01, if most > 30 { 0.5 } else { 1.0 }),
+    }
 }
 
 type Drawer = fn(&mut ChaCha8Rng) -> Option<[Nbw; 2]>;
@@ -23,10 +27,16 @@ type Drawer = fn(&mut ChaCha8Rng) -> Option<[Nbw; 2]>;
 /// About `size` examples with labelled states.
 pub fn examples(size: usize, split: Split) -> anyhow::Result<Vec<Example<'static>>> {
     let share = |percent: usize| (size * percent / 200).max(1) * 2;
-    let random = |model, percent, prune| {
-        Recipe { parts: vec![Part { source: Source::Random(model), size: share(percent) }], prune, ..Recipe::new(Preset::Er, 0) }
+    let random = |model, percent, prune| Recipe {
+        parts: vec![Part { source: Source::Random(model), size: share(percent) }],
+        prune,
+        ..Recipe::new(Preset::Er, 0)
     };
-    let wide = RandomModel::ErdosRenyi { states: Interval(2, 12), edge_probability: Interval(0.08, 0.45), accepting: Interval(0.05, 0.6) };
+    let wide = RandomModel::ErdosRenyi {
+        states: Interval(2, 12),
+        edge_probability: Interval(0.08, 0.45),
+        accepting: Interval(0.05, 0.6),
+    };
     let mut grown = Recipe::new(Preset::Trfa, share(6));
     if let Source::Grown(growth) = &mut grown.parts[0].source {
         (growth.states, growth.bases_per_class) = (Interval(7, 60), share(1).min(20_000));
@@ -77,14 +87,19 @@ fn across_the_boundary(model: &RandomModel, rng: &mut ChaCha8Rng) -> Option<[Nbw
     let mut edges: Vec<Edge> = start.edges().collect();
     edges.shuffle(rng);
     let state = |rng: &mut ChaCha8Rng| StateId::new(rng.random_range(0..start.state_count()));
-    edges.extend((0..2 * start.state_count()).map(|_| Edge { source: state(rng), letter: Letter::new(rng.random_range(0..2)), target: state(rng) }));
+    edges.extend((0..2 * start.state_count()).map(|_| Edge {
+        source: state(rng),
+        letter: Letter::new(rng.random_range(0..2)),
+        target: state(rng),
+    }));
     let with_first = |count: usize| {
         let mut builder = start.to_builder();
         builder.retain_edges(|_| false);
         builder.add_edges(edges[..count].iter().copied());
         builder.build().ok()
     };
-    let (mut too_few, mut enough) = if is_universal(&start)? { (0, start.edge_count()) } else { (start.edge_count(), edges.len()) };
+    let (mut too_few, mut enough) =
+        if is_universal(&start)? { (0, start.edge_count()) } else { (start.edge_count(), edges.len()) };
     is_universal(&with_first(enough)?)?.then_some(())?;
     while enough - too_few > 1 {
         let middle = too_few.midpoint(enough);

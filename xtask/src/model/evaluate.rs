@@ -33,15 +33,43 @@ impl Evaluate {
         let training = super::data::examples(10_000, Split::Train)?;
         let baselines = Baselines::fit(training.iter().map(|example| (example.automaton(), example.is_universal())));
         let mut sets: Vec<(String, Vec<Nbw>)> = Vec::new();
-        for (name, preset) in [("ER", Preset::Er), ("TRFS", Preset::Trfs), ("TRFM", Preset::Trfm), ("TRFL", Preset::Trfl)] {
+        for (name, preset) in
+            [("ER", Preset::Er), ("TRFS", Preset::Trfs), ("TRFM", Preset::Trfm), ("TRFL", Preset::Trfl)]
+        {
             let dataset = Dataset::build(&Recipe::new(preset, 2500).with_split(Split::Test))?;
-            sets.push((format!("{name} test split"), dataset.items().iter().map(|item| item.automaton.clone()).collect()));
+            sets.push((
+                format!("{name} test split"),
+                dataset.items().iter().map(|item| item.automaton.clone()).collect(),
+            ));
         }
-        for suite in self.corpus.as_deref().map(corpus::suites).transpose()?.into_iter().flatten().filter(|suite| !suite.is_inclusion) {
-            let texts = suite.cases.iter().filter_map(|case| if let Question::Universal(text) = &case.question { Some(text) } else { None });
+        for suite in self
+            .corpus
+            .as_deref()
+            .map(corpus::suites)
+            .transpose()?
+            .into_iter()
+            .flatten()
+            .filter(|suite| !suite.is_inclusion)
+        {
+            let texts = suite
+                .cases
+                .iter()
+                .filter_map(|case| if let Question::Universal(text) = &case.question { Some(text) } else { None });
             sets.push((suite.name, texts.map(|text| nbw_io::parse_one(text)).collect::<Result<_, _>>()?));
         }
-        let header = ["test set", "automata", "universal", "model", "majority", "counts", "false universal", "missed universal", "calibration error", "model (s)", "exact (s)"];
+        let header = [
+            "test set",
+            "automata",
+            "universal",
+            "model",
+            "majority",
+            "counts",
+            "false universal",
+            "missed universal",
+            "calibration error",
+            "model (s)",
+            "exact (s)",
+        ];
         let mut table = Table::new(&header);
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
         for (name, automata) in sets {
@@ -67,14 +95,28 @@ fn measure(automata: &[Nbw], predictor: &Predictor, baselines: &Baselines) -> an
     let seconds = began.elapsed().as_secs_f64();
     let counts = Confusion::of(labels.iter().zip(&guesses).map(|(&label, guess)| (label, guess.leans_universal())));
     let spelled: Vec<_> = decided.iter().map(|automaton| nbw_gnn::spelled_in_binary(automaton)).collect();
-    let [majority, regression] = baselines.evaluate(spelled.iter().zip(labels.iter().copied())).map(|counts| percent(counts.balanced_accuracy()));
+    let [majority, regression] = baselines
+        .evaluate(spelled.iter().zip(labels.iter().copied()))
+        .map(|counts| percent(counts.balanced_accuracy()));
     let mut gaps = [0.0; CALIBRATION_BINS];
     for (&label, guess) in labels.iter().zip(&guesses) {
         let probability = f64::from(guess.probability_universal);
-        gaps[((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)] += probability - f64::from(label);
+        gaps[((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)] +=
+            probability - f64::from(label);
     }
     let calibration_error = gaps.iter().map(|gap| gap.abs()).sum::<f64>() / labels.len() as f64;
     let (universal, accuracy) = (counts.true_positives + counts.false_negatives, percent(counts.balanced_accuracy()));
     let (false_universal, missed) = (counts.false_positives, counts.false_negatives);
-    Ok(row![labels.len(), universal, accuracy, majority, regression, false_universal, missed, percent(calibration_error), rounded(seconds), rounded(exact_seconds)])
+    Ok(row![
+        labels.len(),
+        universal,
+        accuracy,
+        majority,
+        regression,
+        false_universal,
+        missed,
+        percent(calibration_error),
+        rounded(seconds),
+        rounded(exact_seconds)
+    ])
 }

@@ -50,7 +50,8 @@ fn draw(size: usize, propositions: usize, nodes: &mut Vec<Node>, rng: &mut ChaCh
         [Node::Until(nodes.len() - 1, inner), Node::Release(nodes.len() - 1, inner), Node::Next(inner)][kind]
     } else {
         let left_size = rng.random_range(1..size - 1);
-        let (left, right) = (draw(left_size, propositions, nodes, rng), draw(size - 1 - left_size, propositions, nodes, rng));
+        let (left, right) =
+            (draw(left_size, propositions, nodes, rng), draw(size - 1 - left_size, propositions, nodes, rng));
         [Node::And, Node::Or, Node::Until, Node::Release][rng.random_range(0..4)](left, right)
     };
     nodes.push(node);
@@ -72,7 +73,12 @@ fn either(mut left: Vec<Choice>, right: Vec<Choice>) -> Vec<Choice> {
 }
 
 fn both(left: &[Choice], right: &[Choice]) -> Vec<Choice> {
-    either(Vec::new(), left.iter().flat_map(|first| right.iter().map(move |second| (first.0 | second.0, first.1 | second.1))).collect())
+    either(
+        Vec::new(),
+        left.iter()
+            .flat_map(|first| right.iter().map(move |second| (first.0 | second.0, first.1 | second.1)))
+            .collect(),
+    )
 }
 
 /// The choices of each node on one valuation.
@@ -98,17 +104,27 @@ fn automaton(nodes: &[Node], propositions: usize) -> Option<Nbw> {
     let untils: Vec<usize> = (0..nodes.len()).filter(|&index| matches!(nodes[index], Node::Until(..))).collect();
     let names: String = (0..propositions).map(|index| format!(" \"p{index}\"")).collect();
     let condition: String = (0..untils.len()).map(|set| format!("&Inf({set})")).collect();
-    let mut text = format!("HOA: v1 Start: 0 AP: {propositions}{names} Acceptance: {} t{condition} --BODY--", untils.len());
+    let mut text =
+        format!("HOA: v1 Start: 0 AP: {propositions}{names} Acceptance: {} t{condition} --BODY--", untils.len());
     let by_valuation: Vec<_> = (0..1 << propositions).map(|valuation| choices(nodes, valuation)).collect();
     let mut states = vec![1u64 << (nodes.len() - 1)];
     for source in 0..=MAX_TABLEAU_STATES {
-        let Some(&obligations) = states.get(source) else { return reduce(&nbw_io::parse_one(&(text + " --END--")).ok()?, &budget()).ok() };
+        let Some(&obligations) = states.get(source) else {
+            return reduce(&nbw_io::parse_one(&(text + " --END--")).ok()?, &budget()).ok();
+        };
         write!(text, " State: {source}").ok()?;
         for (valuation, choices) in by_valuation.iter().enumerate() {
-            let label: String = (0..propositions).map(|index| format!("&{}{index}", if valuation >> index & 1 == 1 { "" } else { "!" })).collect();
-            for (next, put_off) in nbw_core::set_bits(&[obligations]).fold(vec![(0, 0)], |all, node| both(&all, &choices[node])) {
+            let label: String = (0..propositions)
+                .map(|index| format!("&{}{index}", if valuation >> index & 1 == 1 { "" } else { "!" }))
+                .collect();
+            for (next, put_off) in
+                nbw_core::set_bits(&[obligations]).fold(vec![(0, 0)], |all, node| both(&all, &choices[node]))
+            {
                 states.extend((!states.contains(&next)).then_some(next));
-                let marks: String = (0..untils.len()).filter(|&set| put_off >> untils[set] & 1 == 0).map(|set| format!(" {set}")).collect();
+                let marks: String = (0..untils.len())
+                    .filter(|&set| put_off >> untils[set] & 1 == 0)
+                    .map(|set| format!(" {set}"))
+                    .collect();
                 write!(text, " [t{label}] {} {{{marks}}}", states.iter().position(|&state| state == next)?).ok()?;
             }
         }
@@ -161,7 +177,11 @@ mod tests {
             automaton(&nodes, 2).zip(automaton(&nodes.iter().map(|node| node.negated()).collect::<Vec<_>>(), 2))
         };
         for (formula, negation) in std::iter::repeat_with(&mut pair).flatten().take(200) {
-            assert!(universality(&union(&formula, &negation, &budget()).unwrap(), &Default::default()).unwrap().is_universal());
+            assert!(
+                universality(&union(&formula, &negation, &budget()).unwrap(), &Default::default())
+                    .unwrap()
+                    .is_universal()
+            );
             assert_eq!(nbw_core::intersection(&formula, &negation, &budget()).unwrap().state_count(), 0);
         }
     }

@@ -22,30 +22,65 @@ pub struct Accuracies {
 
 impl Accuracies {
     pub fn new(paper: Option<usize>, column: &str) -> Self {
-        let header: Vec<_> = ["training", column, "accuracy"].into_iter().chain(paper.map(|_| "paper")).chain(["majority", "counts"]).collect();
+        let header: Vec<_> = ["training", column, "accuracy"]
+            .into_iter()
+            .chain(paper.map(|_| "paper"))
+            .chain(["majority", "counts"])
+            .collect();
         let counts = ["true positives", "false positives", "true negatives", "false negatives"];
-        let raw = [&["training", column, "run", "epochs", "device", "accuracy", "majority", "counts"][..], &counts].concat();
+        let raw =
+            [&["training", column, "run", "epochs", "device", "accuracy", "majority", "counts"][..], &counts].concat();
         Self { paper, table: Table::new(&header), raw: Table::new(&raw) }
     }
 
     /// Adds the row of `outcomes` on `test`, and returns their mean accuracy. A row that lacks some of its `seeds` says so.
     pub fn add(&mut self, training: &str, column: &str, test: &str, outcomes: &[Outcome], seeds: u64) -> f64 {
-        let of = |method: usize| outcomes.iter().map(|outcome| outcome.scores[test][method].accuracy()).collect::<Vec<_>>();
+        let of =
+            |method: usize| outcomes.iter().map(|outcome| outcome.scores[test][method].accuracy()).collect::<Vec<_>>();
         let shown = |method| if outcomes.is_empty() { "not run".to_owned() } else { percent(mean(&of(method))) };
         let spread = if outcomes.len() > 1 { format!(" ± {}", percent(deviation(&of(0)))) } else { String::new() };
-        let lacking = if (1..seeds as usize).contains(&outcomes.len()) { format!(" ({} of {seeds} seeds)", outcomes.len()) } else { String::new() };
+        let lacking = if (1..seeds as usize).contains(&outcomes.len()) {
+            format!(" ({} of {seeds} seeds)", outcomes.len())
+        } else {
+            String::new()
+        };
         let paper = self.paper.map(|table| reported(table, training, column).to_owned());
-        self.table.push([row![training, column, shown(0) + &spread + &lacking], Vec::from_iter(paper), row![shown(1), shown(2)]].concat());
+        self.table.push(
+            [row![training, column, shown(0) + &spread + &lacking], Vec::from_iter(paper), row![shown(1), shown(2)]]
+                .concat(),
+        );
         for (run, outcome) in outcomes.iter().enumerate() {
             let [model, majority, counts] = outcome.scores[test];
-            let accuracies = row![training, column, run, outcome.history.len(), outcome.device, model.accuracy(), majority.accuracy(), counts.accuracy()];
-            self.raw.push([accuracies, row![model.true_positives, model.false_positives, model.true_negatives, model.false_negatives]].concat());
+            let accuracies = row![
+                training,
+                column,
+                run,
+                outcome.history.len(),
+                outcome.device,
+                model.accuracy(),
+                majority.accuracy(),
+                counts.accuracy()
+            ];
+            self.raw.push(
+                [
+                    accuracies,
+                    row![model.true_positives, model.false_positives, model.true_negatives, model.false_negatives],
+                ]
+                .concat(),
+            );
         }
         mean(&of(0))
     }
 
     /// Adds the rows of a cell on each of `tests`.
-    pub fn add_tests(&mut self, lab: &Lab, training: &str, cell: &Cell, seeds: u64, tests: &[&str]) -> anyhow::Result<()> {
+    pub fn add_tests(
+        &mut self,
+        lab: &Lab,
+        training: &str,
+        cell: &Cell,
+        seeds: u64,
+        tests: &[&str],
+    ) -> anyhow::Result<()> {
         let outcomes = lab.outcomes(cell, seeds)?;
         for test in tests {
             self.add(training, test, test, &outcomes, seeds);
@@ -55,8 +90,16 @@ impl Accuracies {
 
     /// Adds a row that sums others up.
     pub fn add_mean(&mut self, column: &str, accuracies: &[f64]) {
-        let shown = Some(mean(accuracies)).filter(|mean| mean.is_finite()).map_or_else(|| "not run".to_owned(), percent);
-        self.table.push(row!["mean", column, shown, self.paper.map_or("", |table| reported(table, "mean", column)), "", ""]);
+        let shown =
+            Some(mean(accuracies)).filter(|mean| mean.is_finite()).map_or_else(|| "not run".to_owned(), percent);
+        self.table.push(row![
+            "mean",
+            column,
+            shown,
+            self.paper.map_or("", |table| reported(table, "mean", column)),
+            "",
+            ""
+        ]);
     }
 
     pub fn write(&self, lab: &Lab, name: &str, caption: &str) -> anyhow::Result<()> {
@@ -71,14 +114,23 @@ pub fn protocol(cell: &Cell, seeds: u64) -> String {
 
 fn caption(lab: &Lab, subject: &str) -> String {
     let cut = lab.scale.pick(" The datasets are far smaller than their names say.", "", "");
-    format!("{subject}, in %; {}.{cut}", protocol(&lab.cell(&lab.set(Preset::Er, 1000, Split::Train).recipe), lab.seeds()))
+    format!(
+        "{subject}, in %; {}.{cut}",
+        protocol(&lab.cell(&lab.set(Preset::Er, 1000, Split::Train).recipe), lab.seeds())
+    )
 }
 
 pub fn table_5(lab: &Lab) -> anyhow::Result<()> {
     let mut table = Accuracies::new(Some(5), "network");
     for Set { name, recipe } in lab.transformed_sets() {
         for (network, architecture) in [("RGCN", Architecture::RGCN), ("GCN", Architecture::GCN)] {
-            table.add(&name, network, "validation", &lab.outcomes(&Cell { architecture, ..lab.cell(&recipe) }, lab.seeds())?, lab.seeds());
+            table.add(
+                &name,
+                network,
+                "validation",
+                &lab.outcomes(&Cell { architecture, ..lab.cell(&recipe) }, lab.seeds())?,
+                lab.seeds(),
+            );
         }
     }
     table.write(lab, "table-5", &caption(lab, "Table 5: accuracy of the two networks on the ER validation set"))
@@ -93,11 +145,20 @@ fn of_transformed(lab: &Lab, number: usize, tests: &[&str], subject: &str) -> an
     let mut cell = lab.cell(&largest.recipe);
     cell.settings.epochs = lab.scale.pick(1, 10, 100);
     table.add_tests(lab, &largest.name, &cell, lab.seeds(), tests)?;
-    table.write(lab, &format!("table-{number}"), &format!("{} {} has {} epochs.", caption(lab, subject), largest.name, cell.settings.epochs))
+    table.write(
+        lab,
+        &format!("table-{number}"),
+        &format!("{} {} has {} epochs.", caption(lab, subject), largest.name, cell.settings.epochs),
+    )
 }
 
 pub fn table_6(lab: &Lab) -> anyhow::Result<()> {
-    of_transformed(lab, 6, &GROWN_TESTS, "Table 6: accuracy on transformed automata, grown from other bases than the training set's")
+    of_transformed(
+        lab,
+        6,
+        &GROWN_TESTS,
+        "Table 6: accuracy on transformed automata, grown from other bases than the training set's",
+    )
 }
 
 pub fn table_7(lab: &Lab) -> anyhow::Result<()> {
@@ -105,23 +166,40 @@ pub fn table_7(lab: &Lab) -> anyhow::Result<()> {
 }
 
 pub fn table_8(lab: &Lab) -> anyhow::Result<()> {
-    let (mut table, mut runs) = (Table::new(&["training", "false positives / false negatives", "paper"]), Accuracies::new(None, "test"));
-    for (preset, size) in [(Preset::Trfs, 10_000), (Preset::Trfm, 10_000), (Preset::Trfl, 10_000), (Preset::Er, 27_000)] {
+    let (mut table, mut runs) =
+        (Table::new(&["training", "false positives / false negatives", "paper"]), Accuracies::new(None, "test"));
+    for (preset, size) in [(Preset::Trfs, 10_000), (Preset::Trfm, 10_000), (Preset::Trfl, 10_000), (Preset::Er, 27_000)]
+    {
         let Set { name, recipe } = lab.set(preset, size, Split::Train);
         let outcomes = lab.outcomes(&lab.cell(&recipe), lab.seeds())?;
         runs.add(&name, "ER", "ER", &outcomes, lab.seeds());
         let counts = outcomes.iter().map(|outcome| outcome.scores["ER"][0]);
-        let (positives, errors) = counts.fold((0, 0), |(positives, errors), run| (positives + run.false_positives, errors + run.false_positives + run.false_negatives));
+        let (positives, errors) = counts.fold((0, 0), |(positives, errors), run| {
+            (positives + run.false_positives, errors + run.false_positives + run.false_negatives)
+        });
         let share = 100.0 * positives as f64 / errors.max(1) as f64;
-        table.push(row![name, if outcomes.is_empty() { "not run".to_owned() } else { format!("{share:.1} / {:.1}", 100.0 - share) }, reported(8, &name, "errors")]);
+        table.push(row![
+            name,
+            if outcomes.is_empty() { "not run".to_owned() } else { format!("{share:.1} / {:.1}", 100.0 - share) },
+            reported(8, &name, "errors")
+        ]);
     }
-    lab.write_table("table-8", &caption(lab, "Table 8: the errors on the ER test set by kind, where universal is positive"), &table, &runs.raw)
+    lab.write_table(
+        "table-8",
+        &caption(lab, "Table 8: the errors on the ER test set by kind, where universal is positive"),
+        &table,
+        &runs.raw,
+    )
 }
 
 fn of_one_set(lab: &Lab, number: usize, set: Set) -> anyhow::Result<()> {
     let mut table = Accuracies::new(Some(number), "test");
     table.add_tests(lab, &set.name, &lab.cell(&set.recipe), lab.seeds(), &ALL_TESTS)?;
-    table.write(lab, &format!("table-{number}"), &caption(lab, &format!("Table {number}: accuracy after training on {}", set.name)))
+    table.write(
+        lab,
+        &format!("table-{number}"),
+        &caption(lab, &format!("Table {number}: accuracy after training on {}", set.name)),
+    )
 }
 
 pub fn table_9(lab: &Lab) -> anyhow::Result<()> {

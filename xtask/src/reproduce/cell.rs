@@ -31,7 +31,9 @@ pub struct Outcome {
 impl Cell {
     /// A number that grows with the time that it takes.
     pub fn cost(&self) -> usize {
-        self.train.size() * self.settings.epochs * if matches!(self.architecture, Architecture::Fixpoint(_)) { 8 } else { 1 }
+        self.train.size()
+            * self.settings.epochs
+            * if matches!(self.architecture, Architecture::Fixpoint(_)) { 8 } else { 1 }
     }
 
     pub fn run(&self, lab: &Lab, device: Device) -> anyhow::Result<Outcome> {
@@ -49,6 +51,10 @@ impl Cell {
             Ok((name.to_owned(), [predictor.evaluate(test.items())?, majority, regression]))
         };
         let tests = self.tests.iter().map(|(name, recipe)| (*name, recipe)).chain([("validation", &self.validation)]);
-        Ok(Outcome { history: training.history().to_vec(), scores: tests.map(score).collect::<anyhow::Result<_>>()?, device: device.to_string() })
+        Ok(Outcome {
+            history: training.history().to_vec(),
+            scores: tests.map(score).collect::<anyhow::Result<_>>()?,
+            device: device.to_string(),
+        })
     }
 }

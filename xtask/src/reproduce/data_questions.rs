@@ -36,27 +36,53 @@ fn compare(lab: &Lab, name: &str, question: &str, variants: Vec<(String, Recipe)
     for (variant, recipe) in [("TRFM-10k".to_owned(), reference(lab))].into_iter().chain(variants) {
         table.add_tests(lab, &variant, &cell(&recipe), lab.seeds(), &["TRFM", "ER"])?;
     }
-    table.write(lab, name, &format!("{question}: accuracy on the usual test sets, in %; {}.", protocol(&cell(&reference(lab)), lab.seeds())))
+    table.write(
+        lab,
+        name,
+        &format!(
+            "{question}: accuracy on the usual test sets, in %; {}.",
+            protocol(&cell(&reference(lab)), lab.seeds())
+        ),
+    )
 }
 
 pub fn weights(lab: &Lab) -> anyhow::Result<()> {
     let favouring = |&kind: &Transformation| {
-        (format!("{} × 5", kind.name()), with_growth(reference(lab), |growth| growth.weights = Weights::default().with(kind, 5)))
+        (
+            format!("{} × 5", kind.name()),
+            with_growth(reference(lab), |growth| growth.weights = Weights::default().with(kind, 5)),
+        )
     };
-    compare(lab, "weights", "One transformation chosen five times as often as each other", Transformation::ALL[5..].iter().map(favouring).collect())
+    compare(
+        lab,
+        "weights",
+        "One transformation chosen five times as often as each other",
+        Transformation::ALL[5..].iter().map(favouring).collect(),
+    )
 }
 
 pub fn one_way(lab: &Lab) -> anyhow::Result<()> {
     let all = Transformation::ALL.into_iter().fold(Weights::default(), |weights, kind| weights.with(kind, 1));
-    compare(lab, "one-way", "The five one-way transformations too", vec![("all nine".into(), with_growth(reference(lab), |growth| growth.weights = all))])
+    compare(
+        lab,
+        "one-way",
+        "The five one-way transformations too",
+        vec![("all nine".into(), with_growth(reference(lab), |growth| growth.weights = all))],
+    )
 }
 
 pub fn no_pruning(lab: &Lab) -> anyhow::Result<()> {
-    compare(lab, "no-pruning", "Training automata that are not pruned after growth", vec![("not pruned".into(), Recipe { prune: false, ..reference(lab) })])
+    compare(
+        lab,
+        "no-pruning",
+        "Training automata that are not pruned after growth",
+        vec![("not pruned".into(), Recipe { prune: false, ..reference(lab) })],
+    )
 }
 
 pub fn unbalanced(lab: &Lab) -> anyhow::Result<()> {
-    let with_share = |share: f64| (format!("{}% universal", 100.0 * share), Recipe { universal_share: share, ..reference(lab) });
+    let with_share =
+        |share: f64| (format!("{}% universal", 100.0 * share), Recipe { universal_share: share, ..reference(lab) });
     compare(lab, "unbalanced", "Unequal classes in training", [0.25, 0.75].map(with_share).into())
 }
 
@@ -68,22 +94,45 @@ pub fn shared_bases(lab: &Lab) -> anyhow::Result<()> {
         for bases in lab.scale.pick([50, 10], [4000, 100], [4000, 100]) {
             let Set { name, recipe } = lab.set(preset, size, Split::Train);
             let mut cell: Cell = lab.cell(&with_growth(recipe, |growth| growth.bases_per_class = bases));
-            let leaky = |growth: &mut Growth| (growth.bases_per_class, growth.bases_of) = (bases, Some((Split::Train, cell.train.seed)));
-            let tests: Vec<_> = LEAKY.into_iter().zip(lab.test_sets()).map(|(name, (_, test))| (name, with_growth(test, leaky))).collect();
+            let leaky = |growth: &mut Growth| {
+                (growth.bases_per_class, growth.bases_of) = (bases, Some((Split::Train, cell.train.seed)))
+            };
+            let tests: Vec<_> = LEAKY
+                .into_iter()
+                .zip(lab.test_sets())
+                .map(|(name, (_, test))| (name, with_growth(test, leaky)))
+                .collect();
             cell.tests.extend(tests);
-            table.add_tests(lab, &format!("{name}, {bases} bases a class"), &cell, lab.seeds(), &[&LEAKY[..], &ALL_TESTS[..3]].concat())?;
+            table.add_tests(
+                lab,
+                &format!("{name}, {bases} bases a class"),
+                &cell,
+                lab.seeds(),
+                &[&LEAKY[..], &ALL_TESTS[..3]].concat(),
+            )?;
         }
     }
     let protocol = protocol(&lab.cell(&reference(lab)), lab.seeds());
-    table.write(lab, "shared-bases", &format!("Test automata grown from the training set's bases, and from others: accuracy in %; {protocol}."))
+    table.write(
+        lab,
+        "shared-bases",
+        &format!("Test automata grown from the training set's bases, and from others: accuracy in %; {protocol}."),
+    )
 }
 
 pub fn definition_12(lab: &Lab) -> anyhow::Result<()> {
-    let mut table = Table::new(&["dataset", "labelled not universal", "really universal", "undecided", "wrong labels in the whole set (%)"]);
+    let mut table = Table::new(&[
+        "dataset",
+        "labelled not universal",
+        "really universal",
+        "undecided",
+        "wrong labels in the whole set (%)",
+    ]);
     for preset in [Preset::Trfs, Preset::Trfm, Preset::Trfl, Preset::Trfa].into_iter().filter(|_| !lab.is_planning()) {
         let Set { name, recipe } = lab.set(preset, 10_000, Split::Train);
         let Source::Grown(growth) = recipe.parts[0].source else { continue };
-        let [wrong, undecided] = lab.stored(&("definition 12", &recipe), || wrong_labels(&growth, recipe.size() / 2))?;
+        let [wrong, undecided] =
+            lab.stored(&("definition 12", &recipe), || wrong_labels(&growth, recipe.size() / 2))?;
         table.push(row![name, recipe.size() / 2, wrong, undecided, percent(wrong as f64 / recipe.size() as f64)]);
     }
     let caption = "Automata grown from non-universal bases with Definition 12 as printed, and checked exactly. It only adds words, so \
@@ -98,14 +147,21 @@ fn wrong_labels(growth: &Growth, count: usize) -> anyhow::Result<[usize; 2]> {
     let bases: Vec<&Item> = bases.items().iter().filter(|base| base.automaton.edge_count() > 0).collect();
     let grow = |number: usize| {
         let mut rng = ChaCha8Rng::seed_from_u64(number as u64);
-        let (base, states) = (bases[rng.random_range(0..bases.len())], rng.random_range(growth.states.0..=growth.states.1));
+        let (base, states) =
+            (bases[rng.random_range(0..bases.len())], rng.random_range(growth.states.0..=growth.states.1));
         let mut automaton = base.automaton.clone();
         while automaton.state_count() < states
             && let Some(step) = growth.weights.draw(&automaton, base.class(), &mut rng)
         {
-            automaton = if let Step::DuplicateTransition(edge) = step { duplicate_transition_as_printed(&automaton, edge)? } else { step.apply(&automaton)? };
+            automaton = if let Step::DuplicateTransition(edge) = step {
+                duplicate_transition_as_printed(&automaton, edge)?
+            } else {
+                step.apply(&automaton)?
+            };
         }
-        Ok(universality(&automaton, &Budget::default().with_steps(1_000_000_000)).ok().map(|answer| answer.is_universal()))
+        Ok(universality(&automaton, &Budget::default().with_steps(1_000_000_000))
+            .ok()
+            .map(|answer| answer.is_universal()))
     };
     let answers: Vec<_> = (0..count).into_par_iter().map(grow).collect::<anyhow::Result<_>>()?;
     Ok([Some(true), None].map(|wanted| answers.iter().filter(|&&answer| answer == wanted).count()))

@@ -45,7 +45,12 @@ fn table(lab: &Lab, number: usize, sets: &[Set]) -> anyhow::Result<()> {
 fn figure(lab: &Lab, name: &str, sets: &[Set]) -> anyhow::Result<()> {
     let (histograms, raw) = histograms(lab, sets)?;
     let chart = |(set, histogram): (&Set, Histogram)| {
-        let line = |name, class: usize| Series::line(name, histogram.iter().enumerate().map(|(states, counts)| (states as f64, counts[class] as f64)));
+        let line = |name, class: usize| {
+            Series::line(
+                name,
+                histogram.iter().enumerate().map(|(states, counts)| (states as f64, counts[class] as f64)),
+            )
+        };
         Chart::new(&set.name, "states", "automata", vec![line("not universal", 0), line("universal", 1)])
     };
     lab.write_figure(name, &sets.iter().zip(histograms).map(chart).collect::<Vec<_>>(), sets.len(), &raw)
@@ -56,12 +61,21 @@ pub fn table_2(lab: &Lab) -> anyhow::Result<()> {
 }
 
 pub fn table_3(lab: &Lab) -> anyhow::Result<()> {
-    let sets = [(Preset::Er, 2500, Split::Test), (Preset::Er, 10_000, Split::Validation), (Preset::Er, 27_000, Split::Train), (Preset::Master, 75_000, Split::Train)];
+    let sets = [
+        (Preset::Er, 2500, Split::Test),
+        (Preset::Er, 10_000, Split::Validation),
+        (Preset::Er, 27_000, Split::Train),
+        (Preset::Master, 75_000, Split::Train),
+    ];
     table(lab, 3, &sets.map(|(preset, size, split)| lab.set(preset, size, split)))
 }
 
 pub fn figure_7(lab: &Lab) -> anyhow::Result<()> {
-    figure(lab, "figure-7", &[Preset::Trfs, Preset::Trfm, Preset::Trfl].map(|preset| lab.set(preset, 2500, Split::Test)))
+    figure(
+        lab,
+        "figure-7",
+        &[Preset::Trfs, Preset::Trfm, Preset::Trfl].map(|preset| lab.set(preset, 2500, Split::Test)),
+    )
 }
 
 pub fn figure_8(lab: &Lab) -> anyhow::Result<()> {

@@ -54,7 +54,8 @@ impl Lab {
 
     /// The paper's set of this kind and size. The smoke scale has a hundredth of it.
     pub fn set(&self, preset: Preset, size: usize, split: Split) -> Set {
-        let mut recipe = Recipe::new(preset, self.scale.pick((size / 200).clamp(8, 300) * 2, size, size)).with_split(split);
+        let mut recipe =
+            Recipe::new(preset, self.scale.pick((size / 200).clamp(8, 300) * 2, size, size)).with_split(split);
         for part in &mut recipe.parts {
             if let (Source::Grown(growth), Scale::Smoke) = (&mut part.source, self.scale) {
                 growth.bases_per_class = 50;
@@ -66,7 +67,10 @@ impl Lab {
 
     /// TRFS, TRFM and TRFL, with 1000, 5000 and 10,000 automata.
     pub fn transformed_sets(&self) -> Vec<Set> {
-        [Preset::Trfs, Preset::Trfm, Preset::Trfl].iter().flat_map(|&preset| [1000, 5000, 10_000].map(|size| self.set(preset, size, Split::Train))).collect()
+        [Preset::Trfs, Preset::Trfm, Preset::Trfl]
+            .iter()
+            .flat_map(|&preset| [1000, 5000, 10_000].map(|size| self.set(preset, size, Split::Train)))
+            .collect()
     }
 
     pub fn test_sets(&self) -> Vec<(&'static str, Recipe)> {
@@ -81,7 +85,10 @@ impl Lab {
             validation: self.set(Preset::Er, 10_000, Split::Validation).recipe,
             tests: self.test_sets(),
             architecture: Architecture::RGCN,
-            settings: Settings { epochs: self.scale.pick(2, 100, 100), ..Settings::for_architecture(&Architecture::RGCN) },
+            settings: Settings {
+                epochs: self.scale.pick(2, 100, 100),
+                ..Settings::for_architecture(&Architecture::RGCN)
+            },
             labels_states: false,
         }
     }
@@ -126,7 +133,11 @@ impl Lab {
     }
 
     /// The result that is stored under `recipe`, which `compute` makes if there is none.
-    pub fn stored<T: Serialize + DeserializeOwned>(&self, recipe: &impl Serialize, compute: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    pub fn stored<T: Serialize + DeserializeOwned>(
+        &self,
+        recipe: &impl Serialize,
+        compute: impl FnOnce() -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         if let Some(result) = self.load(recipe)? {
             return Ok(result);
         }
@@ -137,19 +148,33 @@ impl Lab {
     /// Runs the cells that are not stored yet. On the CPU each has one thread, so `jobs` does not change a result.
     pub fn train(&self, mut cells: Vec<Cell>, device: Device, jobs: Option<NonZeroUsize>) -> anyhow::Result<()> {
         cells.retain(|cell| !self.path(cell).is_ok_and(|path| path.exists()));
-        let (cores, is_gpu) = (std::thread::available_parallelism()?.get(), matches!(device, Device::Cuda | Device::Wgpu));
+        let (cores, is_gpu) =
+            (std::thread::available_parallelism()?.get(), matches!(device, Device::Cuda | Device::Wgpu));
         let jobs = jobs.map_or(if is_gpu { 2 } else { cores }, NonZeroUsize::get);
         let waiting = Mutex::new((1..).zip(&cells));
         let job = || {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(if is_gpu { (cores / jobs).max(2) } else { 1 }).build()?;
+            let pool =
+                rayon::ThreadPoolBuilder::new().num_threads(if is_gpu { (cores / jobs).max(2) } else { 1 }).build()?;
             while let Some((number, cell)) = { waiting.lock().expect(POISONED).next() } {
                 let began = Instant::now();
                 pool.install(|| self.stored(cell, || cell.run(self, device)))?;
-                eprintln!("cell {number} of {}: {} automata, {} epochs, {:.1?}", cells.len(), cell.train.size(), cell.settings.epochs, began.elapsed());
+                eprintln!(
+                    "cell {number} of {}: {} automata, {} epochs, {:.1?}",
+                    cells.len(),
+                    cell.train.size(),
+                    cell.settings.epochs,
+                    began.elapsed()
+                );
             }
             Ok(())
         };
-        std::thread::scope(|scope| (0..jobs).map(|_| scope.spawn(job)).collect::<Vec<_>>().into_iter().try_for_each(|job| job.join().expect(POISONED)))
+        std::thread::scope(|scope| {
+            (0..jobs)
+                .map(|_| scope.spawn(job))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(|job| job.join().expect(POISONED))
+        })
     }
 
     /// Writes `NAME.md`, and the numbers behind it as `NAME.csv`.

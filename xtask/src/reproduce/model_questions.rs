@@ -27,13 +27,23 @@ fn cell(lab: &Lab, fixpoint: Fixpoint) -> Cell {
     let architecture = Architecture::Fixpoint(fixpoint);
     let settings = Settings { epochs: lab.scale.pick(1, 5, 20), ..Settings::for_architecture(&architecture) };
     let labels_states = architecture.learns_from_states();
-    Cell { train: mixed(25_000, Split::Train), validation: mixed(1000, Split::Validation), tests, architecture, settings, labels_states }
+    Cell {
+        train: mixed(25_000, Split::Train),
+        validation: mixed(1000, Split::Validation),
+        tests,
+        architecture,
+        settings,
+        labels_states,
+    }
 }
 
 /// Variants that tell bisimilar states apart cannot learn from states, so the default without that stands beside them.
 fn compare(lab: &Lab, name: &str, question: &str, variants: Vec<(&str, Cell)>) -> anyhow::Result<()> {
     let (default, seeds) = (cell(lab, Fixpoint::default()), lab.scale.pick(1, 2, 3));
-    let references = [("default", default.clone()), ("one label for each automaton", Cell { labels_states: false, ..default.clone() })];
+    let references = [
+        ("default", default.clone()),
+        ("one label for each automaton", Cell { labels_states: false, ..default.clone() }),
+    ];
     let mut table = Accuracies::new(None, "test");
     for (variant, cell) in references.into_iter().chain(variants) {
         table.add_tests(lab, variant, &cell, seeds, &TESTS)?;
@@ -52,16 +62,30 @@ pub fn ablation(lab: &Lab) -> anyhow::Result<()> {
         ("mean pooling *", cell(lab, Fixpoint { readout: Readout::Mean, ..default })),
         ("always 11 rounds", cell(lab, fixed_depth)),
         ("11 rounds with their own weights", cell(lab, Fixpoint { shared: false, ..fixed_depth })),
-        ("constant learning rate", Cell { settings: Settings { schedule: Schedule::Constant, learning_rate: 0.001, ..usual.settings }, ..usual.clone() }),
+        (
+            "constant learning rate",
+            Cell {
+                settings: Settings { schedule: Schedule::Constant, learning_rate: 0.001, ..usual.settings },
+                ..usual.clone()
+            },
+        ),
         ("ER automata only", Cell { train: lab.set(Preset::Er, 50_000, Split::Train).recipe, ..usual.clone() }),
-        ("the paper's RGCN *", Cell { architecture: Architecture::RGCN, settings: paper, labels_states: false, ..usual }),
+        (
+            "the paper's RGCN *",
+            Cell { architecture: Architecture::RGCN, settings: paper, labels_states: false, ..usual },
+        ),
     ];
     compare(lab, "ablation", "Each change undone", variants)
 }
 
 pub fn structure(lab: &Lab) -> anyhow::Result<()> {
     let variant = cell(lab, Fixpoint { structure: true, ..Fixpoint::default() });
-    compare(lab, "structure", "Having a self-loop and lying on a cycle as inputs", vec![("structural features *", variant)])
+    compare(
+        lab,
+        "structure",
+        "Having a self-loop and lying on a cycle as inputs",
+        vec![("structural features *", variant)],
+    )
 }
 
 pub fn attention(lab: &Lab) -> anyhow::Result<()> {
@@ -78,24 +102,41 @@ pub fn embeddings(lab: &Lab) -> anyhow::Result<()> {
     let (mut kinds, mut vectors) = (Vec::new(), Vec::new());
     for (name, preset) in [("ER", Preset::Er), ("TRFL", Preset::Trfl), ("Tabakov–Vardi", Preset::TabakovVardi)] {
         let dataset = lab.dataset(&lab.set(preset, 300, Split::Test).recipe)?;
-        kinds.extend(dataset.items().iter().map(|item| [if item.is_universal() { "universal" } else { "not universal" }, name]));
-        vectors.extend(predictor.predict(&dataset.items().iter().map(|item| &item.automaton).collect::<Vec<_>>())?.into_iter().map(|guess| guess.embedding));
+        kinds.extend(
+            dataset.items().iter().map(|item| [if item.is_universal() { "universal" } else { "not universal" }, name]),
+        );
+        vectors.extend(
+            predictor
+                .predict(&dataset.items().iter().map(|item| &item.automaton).collect::<Vec<_>>())?
+                .into_iter()
+                .map(|guess| guess.embedding),
+        );
     }
     let [x, y] = principal_components(vectors);
     let mut raw = Table::new(&["label", "kind", "x", "y"]);
     (0..kinds.len()).for_each(|point| raw.push(row![kinds[point][0], kinds[point][1], x[point], y[point]]));
     let chart = |title: &str, by: usize, names: &[&str]| {
-        let dots = |&name: &&str| Series::dots(name, (0..kinds.len()).filter(|&point| kinds[point][by] == name).map(|point| (x[point], y[point])));
+        let dots = |&name: &&str| {
+            Series::dots(
+                name,
+                (0..kinds.len()).filter(|&point| kinds[point][by] == name).map(|point| (x[point], y[point])),
+            )
+        };
         Chart::new(title, "first principal component", "second principal component", names.iter().map(dots).collect())
     };
-    let charts = [chart("Embeddings by label", 0, &["not universal", "universal"]), chart("Embeddings by generator", 1, &["ER", "TRFL", "Tabakov–Vardi"])];
+    let charts = [
+        chart("Embeddings by label", 0, &["not universal", "universal"]),
+        chart("Embeddings by generator", 1, &["ER", "TRFL", "Tabakov–Vardi"]),
+    ];
     lab.write_figure("embeddings", &charts, 2, &raw)
 }
 
 /// Each vector's first two coordinates in the principal axes, by power iteration and deflation.
 fn principal_components(mut vectors: Vec<Vec<f32>>) -> [Vec<f64>; 2] {
     let dot = |left: &[f32], right: &[f32]| left.iter().zip(right).map(|(left, right)| left * right).sum::<f32>();
-    let add = |sum: &mut [f32], factor: f32, vector: &[f32]| sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
+    let add = |sum: &mut [f32], factor: f32, vector: &[f32]| {
+        sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value)
+    };
     let mut centre = vec![0.0; vectors[0].len()];
     vectors.iter().for_each(|vector| add(&mut centre, (vectors.len() as f32).recip(), vector));
     vectors.iter_mut().for_each(|vector| add(vector, -1.0, &centre));

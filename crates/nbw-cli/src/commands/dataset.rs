@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
-use nbw_datasets::{Dataset, Interval, Item, Preset, RandomModel, Recipe, Shard, ShardNumber, Source, Split, write_safetensors};
+use nbw_datasets::{
+    Dataset, Interval, Item, Preset, RandomModel, Recipe, Shard, ShardNumber, Source, Split, write_safetensors,
+};
 use nbw_transform::Transformation;
 
 use crate::options::{Limits, interval};

@@ -108,7 +108,7 @@ impl<S: StateSet> Construction for Elevator<'_, S> {
     }
 
     fn successors(
-        &self,
+        &mut self,
         source: &Runs<S>,
         letter: Letter,
         mut found: impl FnMut(Runs<S>) -> Result<(), Exhausted>,
@@ -135,8 +135,12 @@ impl<S: StateSet> Construction for Elevator<'_, S> {
         runs.watched.is_empty()
     }
 
-    fn reached(runs: &Runs<S>) -> S {
+    fn reached(&self, runs: &Runs<S>) -> S {
         runs.reached.clone()
+    }
+
+    fn is_exact(runs: &Runs<S>) -> bool {
+        runs.safe.is_empty()
     }
 
     fn heap_bytes(runs: &Runs<S>) -> usize {

@@ -96,7 +96,7 @@ impl Construction for Rank<'_> {
     }
 
     fn successors(
-        &self,
+        &mut self,
         source: &Ranking,
         letter: Letter,
         mut found: impl FnMut(Ranking) -> Result<(), Exhausted>,
@@ -132,8 +132,12 @@ impl Construction for Rank<'_> {
         ranking.runs.iter().all(|run| ranking.guess.is_some() && run.is_unwatched)
     }
 
-    fn reached(ranking: &Ranking) -> Sparse {
+    fn reached(&self, ranking: &Ranking) -> Sparse {
         Sparse::of(ranking.runs.iter().map(|run| run.state))
+    }
+
+    fn is_exact(ranking: &Ranking) -> bool {
+        ranking.guess.is_none()
     }
 
     fn heap_bytes(ranking: &Ranking) -> usize {

@@ -42,14 +42,7 @@ impl<S: StateSet> Tuple<'_, S> {
     fn next(&self, source: &Level<S>, letter: Letter, spawned: Colour) -> Result<Sets<S>, Exhausted> {
         let table = &self.0;
         let (mut sets, mut seen) = (Sets::new(), S::default());
-        let mut push = |mut states: S, colour| {
-            states.subtract(&seen);
-            if !states.is_empty() {
-                seen.union_with(&table.prune(&mut states));
-                seen.union_with(&states);
-                sets.push((states, colour));
-            }
-        };
+        let mut push = |states, colour| sets.extend(table.claim(states, &mut seen).map(|states| (states, colour)));
         for (states, colour) in &source.sets {
             let image = table.image(states, letter)?;
             table.meter.spend(10 + 6 * image.words())?;
@@ -88,7 +81,7 @@ impl<S: StateSet> Construction for Tuple<'_, S> {
     }
 
     fn successors(
-        &self,
+        &mut self,
         source: &Level<S>,
         letter: Letter,
         mut found: impl FnMut(Level<S>) -> Result<(), Exhausted>,
@@ -108,10 +101,14 @@ impl<S: StateSet> Construction for Tuple<'_, S> {
         level.sets.iter().all(|&(_, colour)| level.guessed && colour != Colour::Watched)
     }
 
-    fn reached(level: &Level<S>) -> S {
+    fn reached(&self, level: &Level<S>) -> S {
         let mut reached = S::default();
         level.sets.iter().for_each(|(states, _)| reached.union_with(states));
         reached
+    }
+
+    fn is_exact(level: &Level<S>) -> bool {
+        !level.guessed
     }
 
     fn heap_bytes(level: &Level<S>) -> usize {

@@ -40,7 +40,17 @@ impl<R: CubeRuntime> Dense<R> {
     fn beside(&self, rows: usize, columns: usize) -> Self {
         let CubeTensor { client, device, .. } = &self.tensor;
         let handle = client.empty(rows * columns * size_of::<f32>());
-        Self { tensor: CubeTensor::new_contiguous(client.clone(), device.clone(), [rows, columns].into(), handle, DType::F32), rows, columns }
+        Self {
+            tensor: CubeTensor::new_contiguous(
+                client.clone(),
+                device.clone(),
+                [rows, columns].into(),
+                handle,
+                DType::F32,
+            ),
+            rows,
+            columns,
+        }
     }
 
     fn like(&self) -> Self {
@@ -87,16 +97,34 @@ impl<R: CubeRuntime, Bool: BoolElement> Kernels for Gpu<R, Bool> {
         CubeTensor::new_contiguous(client, device.clone(), [length].into(), handle, DType::U32)
     }
 
-    fn sparse_product(x: Tensor<Self, 2>, buffer: &CubeTensor<R>, matrix: Csr, width: usize, activation: Activation) -> Tensor<Self, 2> {
+    fn sparse_product(
+        x: Tensor<Self, 2>,
+        buffer: &CubeTensor<R>,
+        matrix: Csr,
+        width: usize,
+        activation: Activation,
+    ) -> Tensor<Self, 2> {
         sparse::product(&Dense::of(x), buffer, matrix, width, activation.floor()).into_tensor()
     }
 
-    fn sparse_max(x: Tensor<Self, 2>, buffer: &CubeTensor<R>, matrix: Csr, slots: usize, with_sources: bool) -> (Tensor<Self, 2>, Option<Tensor<Self, 2>>) {
+    fn sparse_max(
+        x: Tensor<Self, 2>,
+        buffer: &CubeTensor<R>,
+        matrix: Csr,
+        slots: usize,
+        with_sources: bool,
+    ) -> (Tensor<Self, 2>, Option<Tensor<Self, 2>>) {
         let [output, sources] = sparse::max(&Dense::of(x), buffer, matrix, slots, with_sources);
         (output.into_tensor(), with_sources.then(|| sources.into_tensor()))
     }
 
-    fn sparse_max_backward(gradient: Tensor<Self, 2>, sources: Tensor<Self, 2>, buffer: &CubeTensor<R>, transposed: Csr, width: usize) -> Tensor<Self, 2> {
+    fn sparse_max_backward(
+        gradient: Tensor<Self, 2>,
+        sources: Tensor<Self, 2>,
+        buffer: &CubeTensor<R>,
+        transposed: Csr,
+        width: usize,
+    ) -> Tensor<Self, 2> {
         sparse::max_backward(&Dense::of(gradient), &Dense::of(sources), buffer, transposed, width).into_tensor()
     }
 
@@ -120,7 +148,11 @@ impl<R: CubeRuntime, Bool: BoolElement> Kernels for Gpu<R, Bool> {
         rows::normalise(terms.map(Dense::of)).map(Dense::into_tensor).into()
     }
 
-    fn normalise_backward(gradient: Tensor<Self, 2>, output: Tensor<Self, 2>, scales: Tensor<Self, 2>) -> Tensor<Self, 2> {
+    fn normalise_backward(
+        gradient: Tensor<Self, 2>,
+        output: Tensor<Self, 2>,
+        scales: Tensor<Self, 2>,
+    ) -> Tensor<Self, 2> {
         rows::normalise_backward([gradient, output, scales].map(Dense::of)).into_tensor()
     }
 

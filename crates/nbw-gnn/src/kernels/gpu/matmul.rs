@@ -54,14 +54,25 @@ struct Operand {
 }
 
 #[cube]
-fn fetch(matrix: &Array<f32>, fetched: &mut Array<f32>, operand: &Operand, step: usize, #[comptime] span: usize, #[comptime] inner_is_last: bool) {
+fn fetch(
+    matrix: &Array<f32>,
+    fetched: &mut Array<f32>,
+    operand: &Operand,
+    step: usize,
+    #[comptime] span: usize,
+    #[comptime] inner_is_last: bool,
+) {
     #[unroll]
     for slot in 0..span {
         let (outer_offset, inner_offset) = place(slot, span, inner_is_last);
         let (outer, inner) = (operand.first + outer_offset, step + inner_offset);
         let mut value = 0.0f32;
         if outer < operand.count && inner < operand.end {
-            value = matrix[if comptime!(inner_is_last) { outer * operand.stride + inner } else { inner * operand.stride + outer }];
+            value = matrix[if comptime!(inner_is_last) {
+                outer * operand.stride + inner
+            } else {
+                inner * operand.stride + outer
+            }];
         }
         fetched[slot] = value;
     }
@@ -93,8 +104,18 @@ fn product_kernel(
     let span = comptime!(form.span);
     let start = CUBE_POS_Z as usize * chunk;
     let end = min(start + chunk, depth);
-    let down = Operand { first: CUBE_POS_X as usize * SIDE * span, count: rows, end, stride: if comptime!(!form.transposes_left) { depth } else { rows } };
-    let across = Operand { first: CUBE_POS_Y as usize * SIDE * span, count: columns, end, stride: if comptime!(form.transposes_right) { depth } else { columns } };
+    let down = Operand {
+        first: CUBE_POS_X as usize * SIDE * span,
+        count: rows,
+        end,
+        stride: if comptime!(!form.transposes_left) { depth } else { rows },
+    };
+    let across = Operand {
+        first: CUBE_POS_Y as usize * SIDE * span,
+        count: columns,
+        end,
+        stride: if comptime!(form.transposes_right) { depth } else { columns },
+    };
     let (y, x) = (UNIT_POS as usize / SIDE, UNIT_POS as usize % SIDE);
     let mut left_tile = SharedMemory::<f32>::new_aligned(comptime!(SIDE * (SIDE * span + 4)), 16usize);
     let mut right_tile = SharedMemory::<f32>::new_aligned(comptime!(SIDE * (SIDE * span + 4)), 16usize);
@@ -175,7 +196,8 @@ fn total_kernel(layers: &Array<f32>, output: &mut Array<f32>, learnt: usize) {
 
 impl Product {
     pub fn of<R: CubeRuntime>(self, left: &Dense<R>, right: &Dense<R>) -> Dense<R> {
-        let (transposes_left, transposes_right) = (matches!(self, Self::WeightGradient { .. }), matches!(self, Self::InputGradient));
+        let (transposes_left, transposes_right) =
+            (matches!(self, Self::WeightGradient { .. }), matches!(self, Self::InputGradient));
         let (rows, depth) = if transposes_left { (left.columns, left.rows) } else { (left.rows, left.columns) };
         let columns = if transposes_right { right.rows - 1 } else { right.columns };
         let tiles = |span: usize| [rows, columns].map(|size| size.div_ceil(SIDE * span));
@@ -188,18 +210,43 @@ impl Product {
         let layers = depth.div_ceil(chunk);
 
         let output = left.beside(if transposes_left { layers * (rows + 1) } else { rows }, columns);
-        let (count, units) = (CubeCount::Static(down as u32, across as u32, layers as u32), CubeDim::new_1d(CUBE_UNITS as u32));
+        let (count, units) =
+            (CubeCount::Static(down as u32, across as u32, layers as u32), CubeDim::new_1d(CUBE_UNITS as u32));
         let floor = if let Self::Affine { floor } = self { floor } else { crate::ops::Activation::None.floor() };
         let form = Form { span, transposes_left, transposes_right };
         let [first, second, written] = [left, right, &output].map(Dense::argument);
         // SAFETY: see the parent module.
-        unsafe { product_kernel::launch_unchecked(left.client(), count, units, first, second, written, rows, columns, depth, chunk, floor, form) };
+        unsafe {
+            product_kernel::launch_unchecked(
+                left.client(),
+                count,
+                units,
+                first,
+                second,
+                written,
+                rows,
+                columns,
+                depth,
+                chunk,
+                floor,
+                form,
+            )
+        };
         let Self::WeightGradient { biases } = self else { return output };
 
         let total = left.beside(rows + 1, columns);
         let (count, units) = total.grid();
         // SAFETY: see the parent module.
-        unsafe { total_kernel::launch_unchecked(left.client(), count, units, output.argument(), total.argument(), rows * columns + biases) };
+        unsafe {
+            total_kernel::launch_unchecked(
+                left.client(),
+                count,
+                units,
+                output.argument(),
+                total.argument(),
+                rows * columns + biases,
+            )
+        };
         total
     }
 }

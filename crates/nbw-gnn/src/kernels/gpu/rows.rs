@@ -38,7 +38,14 @@ fn row_end(rows: usize, #[comptime] width: usize) -> usize {
 }
 
 #[cube(launch_unchecked)]
-fn normalise_kernel(first: &Array<f32>, second: &Array<f32>, third: &Array<f32>, output: &mut Array<f32>, scales: &mut Array<f32>, #[comptime] width: usize) {
+fn normalise_kernel(
+    first: &Array<f32>,
+    second: &Array<f32>,
+    third: &Array<f32>,
+    output: &mut Array<f32>,
+    scales: &mut Array<f32>,
+    #[comptime] width: usize,
+) {
     let (start, end) = (ABSOLUTE_POS / LANES * width + ABSOLUTE_POS % LANES, row_end(scales.len(), width));
     let mut sum = 0.0f32;
     let mut squares = 0.0f32;
@@ -58,7 +65,13 @@ fn normalise_kernel(first: &Array<f32>, second: &Array<f32>, third: &Array<f32>,
 }
 
 #[cube(launch_unchecked)]
-fn normalise_backward_kernel(gradient: &Array<f32>, output: &Array<f32>, scales: &Array<f32>, result: &mut Array<f32>, #[comptime] width: usize) {
+fn normalise_backward_kernel(
+    gradient: &Array<f32>,
+    output: &Array<f32>,
+    scales: &Array<f32>,
+    result: &mut Array<f32>,
+    #[comptime] width: usize,
+) {
     let (start, end) = (ABSOLUTE_POS / LANES * width + ABSOLUTE_POS % LANES, row_end(scales.len(), width));
     let mut sum = 0.0f32;
     let mut products = 0.0f32;
@@ -108,7 +121,16 @@ fn adam_kernel(
 pub(super) fn relu_gradient<R: CubeRuntime>(gradient: &Dense<R>, output: &Dense<R>) -> Dense<R> {
     let (masked, (count, units)) = (gradient.like(), gradient.grid());
     // SAFETY: see the parent module.
-    unsafe { relu_gradient_kernel::launch_unchecked(masked.client(), count, units, gradient.argument(), output.argument(), masked.argument()) };
+    unsafe {
+        relu_gradient_kernel::launch_unchecked(
+            masked.client(),
+            count,
+            units,
+            gradient.argument(),
+            output.argument(),
+            masked.argument(),
+        )
+    };
     masked
 }
 
@@ -117,7 +139,19 @@ pub(super) fn normalise<R: CubeRuntime>(terms: [Dense<R>; 3]) -> [Dense<R>; 2] {
     let (count, units) = grid(output.client(), output.rows * LANES);
     let [first, second, third] = terms.each_ref().map(Dense::argument);
     // SAFETY: see the parent module.
-    unsafe { normalise_kernel::launch_unchecked(output.client(), count, units, first, second, third, output.argument(), scales.argument(), output.columns) };
+    unsafe {
+        normalise_kernel::launch_unchecked(
+            output.client(),
+            count,
+            units,
+            first,
+            second,
+            third,
+            output.argument(),
+            scales.argument(),
+            output.columns,
+        )
+    };
     [output, scales]
 }
 
@@ -126,7 +160,18 @@ pub(super) fn normalise_backward<R: CubeRuntime>(inputs: [Dense<R>; 3]) -> Dense
     let (count, units) = grid(result.client(), result.rows * LANES);
     let [gradient, output, scales] = inputs.each_ref().map(Dense::argument);
     // SAFETY: see the parent module.
-    unsafe { normalise_backward_kernel::launch_unchecked(result.client(), count, units, gradient, output, scales, result.argument(), result.columns) };
+    unsafe {
+        normalise_backward_kernel::launch_unchecked(
+            result.client(),
+            count,
+            units,
+            gradient,
+            output,
+            scales,
+            result.argument(),
+            result.columns,
+        )
+    };
     result
 }
 
@@ -134,15 +179,43 @@ pub(super) fn loss_gradient<R: CubeRuntime>(logits: &Dense<R>, buffer: &CubeTens
     let (gradient, buffer) = (logits.like(), buffer.clone().into_array_arg());
     let (count, units) = grid(logits.client(), logits.rows);
     // SAFETY: see the parent module.
-    unsafe { loss_gradient_kernel::launch_unchecked(logits.client(), count, units, logits.argument(), buffer, gradient.argument(), targets) };
+    unsafe {
+        loss_gradient_kernel::launch_unchecked(
+            logits.client(),
+            count,
+            units,
+            logits.argument(),
+            buffer,
+            gradient.argument(),
+            targets,
+        )
+    };
     gradient
 }
 
 /// Writes in place. The stepper owns the state, and all that read it is queued before.
-pub(super) fn adam<R: CubeRuntime>(state: [Dense<R>; 3], gradient: &Dense<R>, AdamStep { betas, rate, correction }: AdamStep) -> [Dense<R>; 3] {
+pub(super) fn adam<R: CubeRuntime>(
+    state: [Dense<R>; 3],
+    gradient: &Dense<R>,
+    AdamStep { betas, rate, correction }: AdamStep,
+) -> [Dense<R>; 3] {
     let (count, units) = gradient.grid();
     let [weights, first, second] = state.each_ref().map(Dense::argument);
     // SAFETY: see the parent module.
-    unsafe { adam_kernel::launch_unchecked(gradient.client(), count, units, weights, first, second, gradient.argument(), betas.0, betas.1, rate, correction) };
+    unsafe {
+        adam_kernel::launch_unchecked(
+            gradient.client(),
+            count,
+            units,
+            weights,
+            first,
+            second,
+            gradient.argument(),
+            betas.0,
+            betas.1,
+            rate,
+            correction,
+        )
+    };
     state
 }

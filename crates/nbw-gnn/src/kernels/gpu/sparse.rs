@@ -8,7 +8,14 @@ use super::Dense;
 use crate::batch::Csr;
 
 #[cube(launch_unchecked)]
-fn product_kernel(x: &Array<f32>, buffer: &Array<u32>, output: &mut Array<f32>, start: usize, width: usize, floor: f32) {
+fn product_kernel(
+    x: &Array<f32>,
+    buffer: &Array<u32>,
+    output: &mut Array<f32>,
+    start: usize,
+    width: usize,
+    floor: f32,
+) {
     if ABSOLUTE_POS < output.len() {
         let (row, lane) = (start + ABSOLUTE_POS / width, ABSOLUTE_POS % width);
         let mut sum = 0.0f32;
@@ -49,7 +56,14 @@ fn max_kernel(
 }
 
 #[cube(launch_unchecked)]
-fn max_backward_kernel(gradient: &Array<f32>, sources: &Array<f32>, buffer: &Array<u32>, output: &mut Array<f32>, start: usize, #[comptime] width: usize) {
+fn max_backward_kernel(
+    gradient: &Array<f32>,
+    sources: &Array<f32>,
+    buffer: &Array<u32>,
+    output: &mut Array<f32>,
+    start: usize,
+    #[comptime] width: usize,
+) {
     if ABSOLUTE_POS < output.len() {
         let (row, lane) = (ABSOLUTE_POS / width, ABSOLUTE_POS % width);
         let mut sum = 0.0f32;
@@ -61,29 +75,85 @@ fn max_backward_kernel(gradient: &Array<f32>, sources: &Array<f32>, buffer: &Arr
     }
 }
 
-pub(super) fn product<R: CubeRuntime>(x: &Dense<R>, buffer: &CubeTensor<R>, matrix: Csr, width: usize, floor: f32) -> Dense<R> {
+pub(super) fn product<R: CubeRuntime>(
+    x: &Dense<R>,
+    buffer: &CubeTensor<R>,
+    matrix: Csr,
+    width: usize,
+    floor: f32,
+) -> Dense<R> {
     let (output, buffer) = (x.beside(matrix.rows, width), buffer.clone().into_array_arg());
     let (count, units) = output.grid();
     // SAFETY: see the parent module.
-    unsafe { product_kernel::launch_unchecked(x.client(), count, units, x.argument(), buffer, output.argument(), matrix.start, width, floor) };
+    unsafe {
+        product_kernel::launch_unchecked(
+            x.client(),
+            count,
+            units,
+            x.argument(),
+            buffer,
+            output.argument(),
+            matrix.start,
+            width,
+            floor,
+        )
+    };
     output
 }
 
-pub(super) fn max<R: CubeRuntime>(x: &Dense<R>, buffer: &CubeTensor<R>, matrix: Csr, slots: usize, with_sources: bool) -> [Dense<R>; 2] {
+pub(super) fn max<R: CubeRuntime>(
+    x: &Dense<R>,
+    buffer: &CubeTensor<R>,
+    matrix: Csr,
+    slots: usize,
+    with_sources: bool,
+) -> [Dense<R>; 2] {
     let (output, buffer) = (x.beside(matrix.rows / slots, slots * x.columns), buffer.clone().into_array_arg());
     let sources = if with_sources { output.like() } else { x.beside(1, 1) };
     let (count, units) = output.grid();
     let [values, written, which] = [x, &output, &sources].map(Dense::argument);
     // SAFETY: see the parent module.
-    unsafe { max_kernel::launch_unchecked(x.client(), count, units, values, buffer, written, which, matrix.start, x.columns, slots, with_sources) };
+    unsafe {
+        max_kernel::launch_unchecked(
+            x.client(),
+            count,
+            units,
+            values,
+            buffer,
+            written,
+            which,
+            matrix.start,
+            x.columns,
+            slots,
+            with_sources,
+        )
+    };
     [output, sources]
 }
 
-pub(super) fn max_backward<R: CubeRuntime>(gradient: &Dense<R>, sources: &Dense<R>, buffer: &CubeTensor<R>, transposed: Csr, width: usize) -> Dense<R> {
+pub(super) fn max_backward<R: CubeRuntime>(
+    gradient: &Dense<R>,
+    sources: &Dense<R>,
+    buffer: &CubeTensor<R>,
+    transposed: Csr,
+    width: usize,
+) -> Dense<R> {
     let (output, buffer) = (gradient.beside(transposed.rows, width), buffer.clone().into_array_arg());
     let (count, units) = output.grid();
     let [given, which, written] = [gradient, sources, &output].map(Dense::argument);
     // SAFETY: see the parent module.
-    unsafe { max_backward_kernel::launch_unchecked(output.client(), count, units, given, which, buffer, written, transposed.start, width) };
+    unsafe {
+        max_backward_kernel::launch_unchecked(
+            output.client(),
+            count,
+            units,
+            given,
+            which,
+            buffer,
+            written,
+            transposed.start,
+            width,
+        )
+    };
     output
 }
