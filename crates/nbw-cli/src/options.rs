@@ -50,7 +50,7 @@ pub struct ModelOptions {
 
 impl ModelOptions {
     pub fn predictor(&self) -> anyhow::Result<Predictor> {
-        Ok(Model::load(self.model.as_ref().context("--model is required")?)?.predictor(self.device.device)?)
+        Ok(self.model.as_ref().map_or_else(|| Ok(Model::built_in()), Model::load)?.predictor(self.device.device)?)
     }
 }
 

@@ -55,6 +55,11 @@ impl Model {
         Ok(Self { architecture, seed, origins: Vec::new(), weights: matrices.collect() })
     }
 
+    /// The trained [`Fixpoint`](crate::Fixpoint) network that ships with the crate.
+    pub fn built_in() -> Self {
+        MODEL.decode(include_bytes!("../built-in.model"), Self::read).expect("the built-in model is whole")
+    }
+
     /// The architecture.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture

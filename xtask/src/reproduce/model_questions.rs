@@ -98,7 +98,7 @@ pub fn embeddings(lab: &Lab) -> anyhow::Result<()> {
     if lab.is_planning() {
         return Ok(());
     }
-    let predictor = Model::new(Architecture::RGCN, 0)?.predictor(Device::Cpu)?;
+    let predictor = Model::built_in().predictor(Device::Cpu)?;
     let (mut kinds, mut vectors) = (Vec::new(), Vec::new());
     for (name, preset) in [("ER", Preset::Er), ("TRFL", Preset::Trfl), ("Tabakov–Vardi", Preset::TabakovVardi)] {
         let dataset = lab.dataset(&lab.set(preset, 300, Split::Test).recipe)?;
