@@ -55,22 +55,29 @@ def time_cases(path: str, first: str, limit: str) -> None:
         print(json.dumps(result), flush=True)
 
 
+def rejected_by(automaton: spot.twa_graph) -> spot.twa_graph:
+    complement = everything(automaton) if automaton.is_empty() else spot.complement(automaton)
+    # Spot's product refuses some complements for a stale flag that says "not weak".
+    complement.prop_reset()
+    return complement
+
+
 def accepts(automaton: spot.twa_graph, word: str) -> bool:
     return bool(automaton.intersects(spot.parse_word(word).as_automaton()))
 
 
 def is_right(sub: spot.twa_graph, sup: spot.twa_graph, counterexample: str | None) -> bool:
     if counterexample is None:
-        return is_included(sub, sup)
+        return not sub.intersects(rejected_by(sup))
     return accepts(sub, counterexample) and not accepts(sup, counterexample)
 
 
 def is_complement(automaton: spot.twa_graph, other: spot.twa_graph) -> bool:
-    rejected = everything(automaton) if automaton.is_empty() else spot.complement(automaton)
+    rejected = rejected_by(automaton)
     if other.num_states() > LARGEST_CONFIRMED_COMPLEMENT:
         word = rejected.accepting_word()
         return not automaton.intersects(other) and (word is None or bool(other.intersects(word.as_automaton())))
-    return not automaton.intersects(other) and is_included(rejected, other)
+    return not automaton.intersects(other) and is_right(rejected, other, None)
 
 
 
@@ -83,8 +90,8 @@ def faults(claim: dict[str, Any]) -> list[str]:
         checks["inclusion"] = is_right(spot.automaton(more["sub"]), automaton, more["not_included"])
         checks |= {name: is_complement(automaton, spot.automaton(text)) for name, text in more["complements"]}
         reduced = spot.automaton(more["reduced"])
-        checks["reduction"] = is_included(reduced, automaton) and (
-            reduced.num_states() > LARGEST_CONFIRMED_COMPLEMENT or is_included(automaton, reduced)
+        checks["reduction"] = is_right(reduced, automaton, None) and (
+            reduced.num_states() > LARGEST_CONFIRMED_COMPLEMENT or is_right(automaton, reduced, None)
         )
     return [name for name, is_confirmed in checks.items() if not is_confirmed]
 

@@ -43,7 +43,7 @@ pub fn nbw(given: Option<&Path>, device: Device) -> anyhow::Result<PathBuf> {
         return Ok(given.to_owned());
     }
     let features = if matches!(device, Device::Cuda | Device::Wgpu) { device.to_string() } else { String::new() };
-    run(cargo().args(["build", "--release", "--package", "nbw-cli", "--features", &features]))?;
+    run(cargo().args(["build", "--release", "--bin", "nbw", "--features", &features]))?;
     Ok(target().join("release").join("nbw"))
 }
 

@@ -3,10 +3,10 @@
 use nbw_core::{Exhausted, Meter, Nbw, Simulation, StateId};
 
 use crate::lassos::own_cycles;
-use crate::product::by_complement;
+use crate::product::{Order, by_complement};
 use crate::sets::{StateSet, with_sets};
 use crate::table::Table;
-use crate::turns::{Method, Verdict, job, mapped, take_turns};
+use crate::turns::{Method, Outcome, Verdict, decide_or_prepare, job, take_turns};
 use crate::universality::{reduced, rejected_word, simulation};
 
 /// The reduced automata, and what simulation says about them.
@@ -15,11 +15,6 @@ struct Prepared {
     sup: Nbw,
     /// Of `sup` with `sub` after it, if that is not too large.
     simulation: Option<Simulation>,
-}
-
-enum Opening {
-    Decided(Verdict),
-    Prepared(Box<Prepared>),
 }
 
 pub(crate) fn word_in_difference(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<Verdict, Exhausted> {
@@ -33,13 +28,11 @@ pub(crate) fn word_in_difference(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<
     let sup = sup.saturated();
     let mut allowance = 4 * size as u64 + 1000;
     let opening = with_sets!(sup.state_count(), S => methods::<S>(&sub, &sup, None, meter)?);
-    let mut opening: Vec<_> = opening.into_iter().map(|method| mapped(method, Opening::Decided)).collect();
-    opening.push(job(200 * size, meter, || Ok(Opening::Prepared(Box::new(prepared(&sub, &sup, meter)?)))));
-    let prepared = match take_turns(opening, &mut allowance, meter)? {
-        Opening::Decided(verdict) => return Ok(verdict),
-        Opening::Prepared(prepared) => prepared,
+    let preparation = job(200 * size, meter, || prepared(&sub, &sup, meter));
+    let Prepared { sub, sup, simulation } = &match decide_or_prepare(opening, preparation, &mut allowance, meter)? {
+        Outcome::Decided(verdict) => return Ok(verdict),
+        Outcome::Prepared(prepared) => prepared,
     };
-    let Prepared { sub, sup, simulation } = &*prepared;
     take_turns(
         with_sets!(sup.state_count(), S => methods::<S>(sub, sup, simulation.as_ref(), meter)?),
         &mut (allowance / 4),
@@ -66,7 +59,13 @@ fn methods<'a, S: StateSet>(
     };
     let table = Table::new(sup, meter)?.with_simulation(simulation, |_, _| true)?;
     let mut methods = vec![own_cycles(sub, sup, table, covered)?];
-    methods.extend(by_complement(sub, sup, simulation, move |state, states| Ok(covered(state, states)), meter)?);
+    methods.extend(by_complement(
+        sub,
+        sup,
+        Order { simulation, inclusions: &[] },
+        move |state, states| Ok(covered(state, states)),
+        meter,
+    )?);
     Ok(methods)
 }
 
@@ -93,6 +92,10 @@ mod tests {
             let prepared = prepared(&sub, &sup, &meter)?;
             let mut all = methods::<Sparse>(&trimmed, &saturated, None, &meter)?;
             all.extend(methods::<Dense<1>>(&prepared.sub, &prepared.sup, prepared.simulation.as_ref(), &meter)?);
+            let simulation = simulation(&prepared.sup, &meter)?.unwrap();
+            let inclusions = crate::state_order::included_states::<Dense<1>>(&prepared.sup, &simulation, &meter)?;
+            let order = Order { simulation: Some(&simulation), inclusions: &inclusions };
+            all.extend(by_complement::<Dense<1>>(&trimmed, &prepared.sup, order, |_, _| Ok(false), &meter)?);
             for mut method in all {
                 match method(1 << 40)? {
                     Progress::Decided(Some(word)) => prop_assert!(sub.accepts(&word) && !sup.accepts(&word)),

@@ -34,6 +34,7 @@ mod prefixes;
 mod product;
 mod proved;
 mod sets;
+mod state_order;
 mod table;
 mod turns;
 mod universality;

@@ -11,17 +11,27 @@ use crate::sets::StateSet;
 use crate::table::Table;
 use crate::turns::{Method, Progress, Verdict};
 
+/// What is known about which states of an automaton are stronger than others.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Order<'a> {
+    pub simulation: Option<&'a Simulation>,
+    /// Pairs of which the second accepts all that the first does.
+    pub inclusions: &'a [(StateId, StateId)],
+}
+
 /// Searches for a word that `sub` accepts and the saturated `sup` rejects, with the constructions that suit `sup`.
 ///
 /// `covered(state, states)` may say that `states` together accept all that `state` does.
 pub(crate) fn by_complement<'a, S: StateSet>(
     sub: &'a Nbw,
     sup: &Nbw,
-    simulation: Option<&Simulation>,
+    Order { simulation, inclusions }: Order,
     covered: impl FnMut(StateId, &S) -> Result<bool, Exhausted> + Clone + 'a,
     meter: &'a Meter,
 ) -> Result<Vec<Method<'a, Verdict>>, Exhausted> {
-    let table = || Table::new(sup, meter)?.with_simulation(simulation, |_, _| true);
+    let table = || {
+        Table::new(sup, meter)?.with_simulation(simulation, |_, _| true).map(|table| table.with_inclusions(inclusions))
+    };
     let shape = Shape::of(sup);
     let cheapest = match &shape {
         Some(shape) => search(sub, Elevator::new(sup, shape, simulation, meter)?, covered.clone(), meter)?,

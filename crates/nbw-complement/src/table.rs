@@ -17,6 +17,8 @@ pub(crate) struct Table<'m, S> {
     below: Vec<S>,
     /// The states with something below them.
     dominant: S,
+    /// Empty, or for each state those that it makes needless only where it ranks strictly before them.
+    outranked: Vec<S>,
     pub meter: &'m Meter,
     memory: Reservation<'m>,
 }
@@ -64,6 +66,7 @@ impl<'m, S: StateSet> Table<'m, S> {
             letter_count,
             below: Vec::new(),
             dominant: S::default(),
+            outranked: Vec::new(),
             meter,
             memory,
         })
@@ -92,6 +95,13 @@ impl<'m, S: StateSet> Table<'m, S> {
         let mut initial = std::mem::take(&mut self.initial);
         self.prune(&mut initial);
         Ok(Self { initial, ..self })
+    }
+
+    /// Lets [`Self::claim`] use pairs of states of which the second accepts all that the first does.
+    pub fn with_inclusions(mut self, pairs: &[(StateId, StateId)]) -> Self {
+        self.outranked = vec![S::default(); if pairs.is_empty() { 0 } else { self.offsets.len() - 1 }];
+        pairs.iter().for_each(|&(low, high)| self.outranked[high.index()].insert(low));
+        self
     }
 
     #[inline]
@@ -135,6 +145,9 @@ impl<'m, S: StateSet> Table<'m, S> {
         }
         seen.union_with(&self.prune(&mut states));
         seen.union_with(&states);
+        if !self.outranked.is_empty() {
+            states.iter().for_each(|state| seen.union_with(&self.outranked[state.index()]));
+        }
         Some(states)
     }
 

@@ -45,6 +45,26 @@ pub(crate) fn take_turns<T>(methods: Vec<Method<'_, T>>, allowance: &mut u64, me
     }
 }
 
+/// What came first.
+pub(crate) enum Outcome<T> {
+    Decided(Verdict),
+    Prepared(T),
+}
+
+/// Runs `methods` in turn with a `preparation` for better ones.
+pub(crate) fn decide_or_prepare<'a, T: 'a>(
+    methods: Vec<Method<'a, Verdict>>,
+    preparation: Method<'a, T>,
+    allowance: &mut u64,
+    meter: &Meter,
+) -> Result<Outcome<T>, Exhausted> {
+    take_turns(
+        vec![mapped(together(methods), Outcome::Decided), mapped(preparation, Outcome::Prepared)],
+        allowance,
+        meter,
+    )
+}
+
 /// Allowances saved up for jobs that cannot pause. A job starts when it looks affordable, and is cut off if it is not.
 pub(crate) struct Savings {
     steps: i64,
@@ -116,7 +136,7 @@ pub(crate) fn slowed<'a, T: 'a>(mut method: Method<'a, T>, factor: u64) -> Metho
 }
 
 /// `method`, with its result passed through `convert`.
-pub(crate) fn mapped<'a, T: 'a, U>(mut method: Method<'a, T>, convert: fn(T) -> U) -> Method<'a, U>
+fn mapped<'a, T: 'a, U>(mut method: Method<'a, T>, convert: fn(T) -> U) -> Method<'a, U>
 where
     U: 'a,
 {

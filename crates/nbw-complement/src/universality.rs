@@ -3,9 +3,12 @@
 use nbw_core::{Budget, Exhausted, Lasso, Meter, Nbw, Simulation, reduce_forward};
 
 use crate::lassos::all_cycles;
-use crate::product::by_complement;
+use crate::product::{Order, by_complement};
 use crate::sets::{StateSet, with_sets};
-use crate::turns::{Method, Progress, Savings, Verdict, deferred, job, mapped, slowed, take_turns, together};
+use crate::state_order::included_states;
+use crate::turns::{
+    Method, Outcome, Progress, Savings, Verdict, decide_or_prepare, deferred, job, slowed, take_turns, together,
+};
 use crate::windows::{Layout, Rule, Windows};
 
 /// The answer of [`universality`].
@@ -36,35 +39,58 @@ pub fn universality(automaton: &Nbw, budget: &Budget) -> Result<Universality, Ex
     Ok(Universality::Rejects(word))
 }
 
-/// What the methods on the given automaton come to.
-enum Opening {
-    Decided(Verdict),
-    Reduced(Nbw),
-}
-
+/// Ever costlier preparation takes its turns too, and once it is done the methods start again with its result.
 pub(crate) fn rejected_word(automaton: &Nbw, meter: &Meter) -> Result<Verdict, Exhausted> {
     let everything = Nbw::universal(automaton.alphabet().clone());
     let size = automaton.state_count() + automaton.edge_count();
     let mut allowance = 8 * size as u64 + 100;
-    let mut methods: Vec<_> =
-        by_windows(automaton, &everything, meter)?.map(|method| mapped(method, Opening::Decided)).into();
-    methods.push(job(100 * size, meter, || reduced(automaton, meter).map(Opening::Reduced)));
+    let mut methods = Vec::from(by_windows(automaton, &everything, meter)?);
     if automaton.state_count() > 64 {
         // Reduction can take cubic time, and must not hold up a complement that is easy without it.
-        let start = || {
-            let saturated = automaton.saturated();
-            with_sets!(automaton.state_count(), S => by_complement::<S>(&everything, &saturated, None, |_, _| Ok(false), meter)).map(together)
-        };
-        methods.push(mapped(deferred(100 * size, start), Opening::Decided));
+        methods.push(deferred(100 * size, || {
+            let (saturated, order) = (automaton.saturated(), Order::default());
+            with_sets!(automaton.state_count(), S => by_complement::<S>(&everything, &saturated, order, |_, _| Ok(false), meter)).map(together)
+        }));
     }
-    let reduced = match take_turns(methods, &mut allowance, meter)? {
-        Opening::Decided(verdict) => return Ok(verdict),
-        Opening::Reduced(reduced) => reduced,
+    match decide_or_prepare(methods, job(100 * size, meter, || reduced(automaton, meter)), &mut allowance, meter)? {
+        Outcome::Decided(verdict) => Ok(verdict),
+        Outcome::Prepared(reduced) => {
+            with_sets!(reduced.state_count(), S => of_reduced::<S>(&reduced, &everything, allowance, meter))
+        }
+    }
+}
+
+fn of_reduced<S: StateSet>(
+    automaton: &Nbw,
+    everything: &Nbw,
+    mut allowance: u64,
+    meter: &Meter,
+) -> Result<Verdict, Exhausted> {
+    let (layout, simulation) = (Layout::first(automaton), simulation(automaton, meter)?);
+    let wins = meter.attempt(100 * layout.sweep_steps(automaton) as u64, || {
+        Windows::solve(automaton, layout, Rule::Lookahead, meter)
+    })?;
+    let is_winning =
+        |_, states: &S| wins.as_ref().map_or(Ok(false), |wins| Ok(wins.missed_by(states.iter())?.is_none()));
+    let methods = |inclusions: &[_]| {
+        // What the windows have not decided by now, they seldom do.
+        let mut methods = Vec::from(by_windows(automaton, everything, meter)?.map(|method| slowed(method, 8)));
+        methods.extend(by_complement(
+            everything,
+            automaton,
+            Order { simulation: simulation.as_ref(), inclusions },
+            is_winning,
+            meter,
+        )?);
+        Ok(methods)
     };
-    // What the windows have not decided by now, they seldom do.
-    let mut methods: Vec<_> = by_windows(&reduced, &everything, meter)?.map(|method| slowed(method, 8)).into();
-    methods.extend(with_sets!(reduced.state_count(), S => complete_methods::<S>(&reduced, &everything, meter)?));
-    take_turns(methods, &mut allowance, meter)
+    let Some(simulation) = &simulation else { return take_turns(methods(&[])?, &mut allowance, meter) };
+    let ordering =
+        job(1000 * automaton.state_count().pow(2), meter, || included_states::<S>(automaton, simulation, meter));
+    match decide_or_prepare(methods(&[])?, ordering, &mut allowance, meter)? {
+        Outcome::Decided(verdict) => Ok(verdict),
+        Outcome::Prepared(inclusions) => take_turns(methods(&inclusions)?, &mut (allowance / 8), meter),
+    }
 }
 
 pub(crate) fn reduced(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
@@ -105,20 +131,4 @@ fn by_lookahead<'a>(automaton: &'a Nbw, meter: &'a Meter) -> Method<'a, Verdict>
         }
         Ok(Progress::Paused)
     })
-}
-
-/// Complementation, cut off at sets of states that win the lookahead game.
-fn complete_methods<'a, S: StateSet>(
-    automaton: &'a Nbw,
-    everything: &'a Nbw,
-    meter: &'a Meter,
-) -> Result<Vec<Method<'a, Verdict>>, Exhausted> {
-    let layout = Layout::first(automaton);
-    let limit = 100 * layout.sweep_steps(automaton) as u64;
-    let wins = std::rc::Rc::new(meter.attempt(limit, || Windows::solve(automaton, layout, Rule::Lookahead, meter))?);
-    let covered = move |_, states: &S| match &*wins {
-        Some(wins) => Ok(wins.missed_by(states.iter())?.is_none()),
-        None => Ok(false),
-    };
-    by_complement(everything, automaton, simulation(automaton, meter)?.as_ref(), covered, meter)
 }

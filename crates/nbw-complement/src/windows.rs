@@ -120,12 +120,17 @@ impl<'m> Windows<'m> {
         if layout.words() == 1 {
             solver.run::<true>(meter)?;
         } else {
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || solver.run::<false>(meter),
-            )?;
+            pulp::Arch::new().dispatch(Vectorised(&mut solver, meter))?;
         }
         Ok(Self { layout, bits: solver.bits, meter, _memory: memory })
+    }
+
+    /// Whether `high` has every bit that `low` has.
+    pub fn are_among(&self, low: StateId, high: StateId) -> Result<bool, Exhausted> {
+        let words = self.layout.words();
+        let row = |state: StateId| &self.bits[state.index() * words..][..words];
+        self.meter.spend(4 + words / 2)?;
+        Ok(row(low).iter().zip(row(high)).all(|(low, high)| low & !high == 0))
     }
 
     /// A window for which none of `states` has its bit.
@@ -283,6 +288,18 @@ impl<'a> Solver<'a> {
             shifted.copy_from_slice(&self.scratch);
         }
         Ok(true)
+    }
+}
+
+/// Runs a solver with the best vector instructions of this CPU.
+struct Vectorised<'s, 'a>(&'s mut Solver<'a>, &'s Meter);
+
+impl pulp::WithSimd for Vectorised<'_, '_> {
+    type Output = Result<(), Exhausted>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Self::Output {
+        self.0.run::<false>(self.1)
     }
 }
 

@@ -9,9 +9,13 @@ use crate::{Budget, Edge, Exhausted, Meter, Nbw, Simulation, bisimulation_quotie
 /// Simulation needs time and memory for each pair of states, so larger automata get bisimulation only.
 const MAX_SIMULATED_STATES: usize = 20_000;
 
+/// Simulation can take cubic time, so a pass that needs this much more than linear time is left out.
+const STEPS_FOR_A_PASS: u64 = 100_000_000;
+
 /// An automaton for the same language, over the same alphabet, with at most as many states.
 ///
-/// It is not minimal in general. Above 20,000 states it only trims and merges bisimilar states.
+/// It is not minimal in general. Where simulation would be slow, as it is past some thousands of states, it only trims
+/// and merges bisimilar states.
 pub fn reduce(automaton: &Nbw, budget: &Budget) -> Result<Nbw, Exhausted> {
     reduce_within(automaton, &budget.meter())
 }
@@ -22,10 +26,16 @@ pub fn reduce_within(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
     let mut best = bisimulation_quotient(&automaton.trimmed(), meter)?;
     loop {
         // Off the cycles acceptance is free to choose, and each choice lets other states merge.
-        let mut next = reduce_forward(&best.saturated(), meter)?;
-        next = reduce_backward(&next, meter)?;
-        next = reduce_forward(&next.desaturated(), meter)?;
-        next = reduce_backward(&next, meter)?;
+        let mut next = best.clone();
+        for choose_acceptance in [Nbw::saturated, Nbw::desaturated] {
+            meter.spend(40 * next.edge_count() + 400 * next.state_count())?;
+            next = choose_acceptance(&next);
+            for pass in [reduce_forward, reduce_backward] {
+                next = meter
+                    .attempt(STEPS_FOR_A_PASS + 1000 * next.edge_count() as u64, || pass(&next, meter))?
+                    .unwrap_or(next);
+            }
+        }
         if size(&next) == size(&best) {
             return Ok(next);
         }

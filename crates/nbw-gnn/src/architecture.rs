@@ -50,17 +50,25 @@ pub(crate) struct Shape {
     pub outputs: usize,
     /// The bound of the uniform initial weights.
     pub bound: f32,
+    /// Whether the biases start like the weights, or at 0.
+    pub has_random_biases: bool,
 }
 
 impl Shape {
     /// Glorot's initialisation, for each of `blocks` matrices that lie side by side.
     fn glorot(inputs: usize, outputs: usize, blocks: usize) -> Self {
-        Self { inputs, outputs: blocks * outputs, bound: (6.0 / (inputs + outputs) as f32).sqrt() }
+        Self {
+            inputs,
+            outputs: blocks * outputs,
+            bound: (6.0 / (inputs + outputs) as f32).sqrt(),
+            has_random_biases: false,
+        }
     }
 
-    /// The initialisation of PyTorch's linear layer.
+    /// The initialisation of PyTorch's linear layer. Zero biases would give some states a row of zeros, whose
+    /// normalisation multiplies the gradient by hundreds in every round.
     fn linear(inputs: usize, outputs: usize) -> Self {
-        Self { inputs, outputs, bound: (inputs as f32).sqrt().recip() }
+        Self { inputs, outputs, bound: (inputs as f32).sqrt().recip(), has_random_biases: true }
     }
 }
 

@@ -43,14 +43,16 @@ pub struct Model {
 }
 
 impl Model {
-    /// An untrained model with random weights and zero biases, the same for one seed on every platform.
+    /// An untrained model with random weights, the same for one seed on every platform.
     pub fn new(architecture: Architecture, seed: u64) -> Result<Self, GnnError> {
         architecture.check()?;
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let matrices = architecture.shapes().into_iter().map(|shape| {
-            let weights = std::iter::repeat_with(|| rng.random_range(-shape.bound..shape.bound))
-                .take(shape.inputs * shape.outputs);
-            Matrix { columns: shape.outputs, values: weights.chain(std::iter::repeat_n(0.0, shape.outputs)).collect() }
+            let random_rows = shape.inputs + usize::from(shape.has_random_biases);
+            let mut values: Vec<_> =
+                (0..random_rows * shape.outputs).map(|_| rng.random_range(-shape.bound..shape.bound)).collect();
+            values.resize((shape.inputs + 1) * shape.outputs, 0.0);
+            Matrix { columns: shape.outputs, values }
         });
         Ok(Self { architecture, seed, origins: Vec::new(), weights: matrices.collect() })
     }

@@ -153,6 +153,13 @@ fn gradients_agree_with_finite_differences() {
 }
 
 #[test]
+fn a_deep_untrained_fixpoint_has_modest_gradients() {
+    let model = Model::new(Architecture::Fixpoint(Fixpoint { rounds: 64, ..fixpoint(16) }), 0).unwrap();
+    let (_, gradients) = model.gradients(&Example::all(&items(Preset::Er, 40)), Device::Cpu).unwrap();
+    assert!(gradients.iter().flat_map(|matrix| &matrix.values).all(|value| value.abs() < 100.0));
+}
+
+#[test]
 fn renumbering_states_or_changing_the_batch_leaves_a_prediction_alone() {
     let items = items(Preset::Trfs, 20);
     for architecture in architectures(16) {

@@ -6,11 +6,18 @@ use crate::batch::Csr;
 /// Compiles `work` for each level of vector instructions, and runs the best that this CPU has.
 macro_rules! vectorised {
     ($work:expr) => {
-        pulp::Arch::new().dispatch(
+        dispatch(
             #[inline(always)]
             || $work,
         )
     };
+}
+
+/// The bound makes the closure a plain `FnOnce`. Any other kind is called through a shim that is not inlined, and so
+/// not vectorised.
+#[inline(always)]
+fn dispatch(work: impl FnOnce()) {
+    pulp::Arch::new().dispatch(work);
 }
 
 /// Runs `$body` on the columns from `$start`, in blocks of `$size` that fit the registers.
