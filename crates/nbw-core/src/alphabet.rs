@@ -154,12 +154,14 @@ impl Alphabet {
     }
 }
 
+/// The left and the right letter that a joint letter is part of.
+pub(crate) type Origins = [Option<Letter>; 2];
+
 /// The coarsest alphabet that refines two others. Letters and propositions are matched by name.
 #[derive(Clone, Debug)]
 pub struct Join {
     alphabet: Alphabet,
-    /// For each joint letter, the left and the right letter that it is part of.
-    origins: Vec<[Option<Letter>; 2]>,
+    origins: Vec<Origins>,
     letter_counts: [usize; 2],
 }
 

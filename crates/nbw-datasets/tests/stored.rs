@@ -14,7 +14,9 @@ fn fixture(name: &str) -> String {
 fn a_version_1_dataset_has_the_automata_that_its_recipe_draws() {
     let stored = Dataset::load(fixture("master.v1.data")).unwrap();
     let Provenance::Recipe(recipe) = stored.provenance() else { panic!() };
-    let contents = |dataset: &Dataset| dataset.items().iter().map(|item| (item.automaton.clone(), item.class(), item.proof)).collect::<Vec<_>>();
+    let contents = |dataset: &Dataset| {
+        dataset.items().iter().map(|item| (item.automaton.clone(), item.class(), item.proof)).collect::<Vec<_>>()
+    };
     assert_eq!(contents(&stored), contents(&Dataset::build(recipe).unwrap()));
 }
 
@@ -32,6 +34,7 @@ fn a_version_1_dataset_of_a_users_automata_keeps_names_alphabets_and_labels() {
 
 #[test]
 fn a_version_1_shard_merges() {
-    let merged = Shard::merge(vec![Shard::load(fixture("er.v1.shard")).unwrap()], |_| ControlFlow::Continue(())).unwrap();
+    let merged =
+        Shard::merge(vec![Shard::load(fixture("er.v1.shard")).unwrap()], |_| ControlFlow::Continue(())).unwrap();
     assert_eq!(merged.items().len(), 4);
 }

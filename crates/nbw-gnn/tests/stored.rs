@@ -10,7 +10,8 @@ const REQUESTS_ARE_GRANTED: &str = r#"HOA: v1 Start: 0 AP: 2 "request" "grant" A
 fn version_1_models_predict_what_they_did_when_they_were_written() {
     let automaton = nbw_io::parse_one(REQUESTS_ARE_GRANTED).unwrap();
     for (architecture, expected) in [("rgcn", 0.2957846), ("gcn", 0.12448617), ("fixpoint", 0.5115867)] {
-        let model = Model::load(format!("{}/tests/fixtures/{architecture}.v1.model", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let model =
+            Model::load(format!("{}/tests/fixtures/{architecture}.v1.model", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let found = model.predictor(Device::Cpu).unwrap().predict(&[&automaton]).unwrap()[0].probability_universal;
         assert!((found - expected).abs() < 1e-4, "{architecture}: {found}");
         assert_eq!(model.origins()[0].settings.epochs, 3);

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::diagram::{Label, Labels, Nodes};
 use super::{Classes, MAX_LETTERS};
+use crate::alphabet::Origins;
 use crate::{Alphabet, AlphabetError, Letter};
 
 /// The diagrams that are not yet constantly 0 on the current path: each one's position, and what is left of it.
@@ -33,10 +34,7 @@ impl Labels<'_> {
     }
 
     /// The common refinement of two alphabets over some of these propositions, with each letter's two origins.
-    pub(crate) fn join(
-        mut self,
-        alphabets: [&Alphabet; 2],
-    ) -> Result<(Alphabet, Vec<[Option<Letter>; 2]>), AlphabetError> {
+    pub(crate) fn join(mut self, alphabets: [&Alphabet; 2]) -> Result<(Alphabet, Vec<Origins>), AlphabetError> {
         let diagrams = [self.import(alphabets[0], Label::leaf)?, self.import(alphabets[1], Label::leaf)?];
         let (alphabet, classes) = self.expand_all(diagrams.into_iter())?;
         let origins = |leaves: Residue| {

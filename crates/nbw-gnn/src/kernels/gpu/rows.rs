@@ -59,7 +59,7 @@ fn normalise_kernel(
     for position in range_stepped(start, end, LANES) {
         output[position] = (first[position] + second[position] + third[position] - centre) * scale;
     }
-    if end > 0 && ABSOLUTE_POS % LANES == 0 {
+    if start + width == end {
         scales[ABSOLUTE_POS / LANES] = scale;
     }
 }
