@@ -9,6 +9,9 @@ use clap::Args;
 use nbw_core::Budget;
 use nbw_datasets::Interval;
 use nbw_gnn::{Device, Model, Predictor};
+use nbw_io::Parsed;
+
+use crate::stream::Input;
 
 #[derive(Args)]
 pub struct Limits {
@@ -21,6 +24,10 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn input<'a>(&self, files: &'a [PathBuf], threads: usize) -> Input<'a> {
+        Input { files, budget: self.budget(), convert: Parsed::into_nbw, threads }
+    }
+
     pub fn budget(&self) -> Budget {
         let budget = Budget::default().with_memory(usize::try_from(self.memory.0).unwrap_or(usize::MAX));
         budget.with_time(self.timeout.unwrap_or(Duration::MAX))

@@ -24,6 +24,7 @@ pub fn json_line(value: &impl serde::Serialize) -> Vec<u8> {
 
 /// Refuses, before any work is done, an output that is one of the inputs or cannot be written.
 pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
+    ensure!(output.as_os_str() != "-", "this result cannot go to standard output; give the path of a file");
     ensure!(!output.is_dir(), "{} is a folder; give the path of a file", output.display());
     ensure!(
         std::path::absolute(output)?.parent().is_some_and(Path::is_dir),
@@ -33,6 +34,7 @@ pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path
     // Opening a named pipe would wait for its other end.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let Some(existing) = handle(output) else { return Ok(()) };
+    ensure!(!is_standard_output(output), "standard output goes to {} too; choose another output", output.display());
     for input in inputs {
         if (if input.as_os_str() == "-" { Handle::stdin().ok() } else { handle(input) })
             .is_some_and(|input| input == existing)
@@ -43,12 +45,23 @@ pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path
     Ok(())
 }
 
+fn is_standard_output(path: &Path) -> bool {
+    path.is_file()
+        && Handle::from_path(path).ok().is_some_and(|file| Handle::stdout().is_ok_and(|stdout| stdout == file))
+}
+
+/// The checked file of an optional `--out`, or `None` if it means standard output.
+pub fn checked_destination<'a>(out: Option<&'a Path>, input: &PathBuf) -> anyhow::Result<Option<&'a Path>> {
+    let file = out.filter(|path| path.as_os_str() != "-" && !is_standard_output(path));
+    file.map_or(Ok(()), |file| check_output(file, [input])).map(|()| file)
+}
+
 /// Runs `write` on standard output, or on a file that replaces `path` only if everything went well.
 pub fn write_to(
     path: Option<&Path>,
     write: impl FnOnce(&mut dyn Write) -> anyhow::Result<Status>,
 ) -> anyhow::Result<Status> {
-    let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
+    let Some(path) = path else {
         let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let status = write(&mut output)?;
         return Ok(output.flush().map(|()| status)?);

@@ -35,6 +35,15 @@ impl std::fmt::Display for Source {
     }
 }
 
+/// What to read, and how.
+pub struct Input<'a> {
+    pub files: &'a [PathBuf],
+    /// For each automaton.
+    pub budget: Budget,
+    pub convert: fn(Parsed, &Budget) -> Result<Nbw, ReadError>,
+    pub threads: usize,
+}
+
 /// An automaton that is ready, unless its budget ran out in reading.
 pub struct Job {
     pub source: Source,
@@ -45,11 +54,11 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new((source, parsed): (Source, Parsed), budget: &Budget) -> Result<Self, ReadError> {
+    fn new((source, parsed): (Source, Parsed), Input { budget, convert, .. }: &Input) -> Result<Self, ReadError> {
         let now = Instant::now();
         let started = now.checked_sub(parsed.time()).unwrap_or(now);
         let budget = budget.clone().started_at(started);
-        Ok(Self { source, automaton: within_budget(parsed.into_nbw(&budget))?, budget, started })
+        Ok(Self { source, automaton: within_budget(convert(parsed, &budget))?, budget, started })
     }
 }
 
@@ -88,21 +97,18 @@ pub fn parsed<'a>(
 /// Runs `work` on each automaton and `emit` on the results in input order, as they come. Faults are reported in their
 /// turn and stop nothing. Returns the worst status.
 pub fn each<T: Send>(
-    files: &[PathBuf],
-    budget: &Budget,
-    threads: usize,
+    input: &Input,
     output: &mut dyn Write,
     work: impl Fn(Job) -> anyhow::Result<T> + Sync,
     mut emit: impl FnMut(&mut dyn Write, T) -> anyhow::Result<Status>,
 ) -> Status {
-    let jobs = Mutex::new(parsed(files, budget).enumerate().fuse());
+    let jobs = Mutex::new(parsed(input.files, &input.budget).enumerate().fuse());
     let results = Mutex::new(BTreeMap::new());
-    let (working, printer) = (AtomicUsize::new(threads), thread::current());
+    let (working, printer) = (AtomicUsize::new(input.threads), thread::current());
     let worker = || {
         let _done = Done(&working, &printer);
         while let Some((number, parsed)) = { locked(&jobs).next() } {
-            let result =
-                parsed.and_then(|parsed| Job::new(parsed, budget)).map_err(anyhow::Error::from).and_then(&work);
+            let result = parsed.and_then(|parsed| Job::new(parsed, input)).map_err(anyhow::Error::from).and_then(&work);
             let mut waiting = locked(&results);
             waiting.insert(number, result);
             while waiting.len() >= MAX_WAITING {
@@ -131,7 +137,11 @@ pub fn each<T: Send>(
         Ok(output.flush()?)
     };
     thread::scope(|scope| {
-        (0..threads).for_each(|_| drop(scope.spawn(worker)));
+        let started = (0..input.threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, worker).ok()).count();
+        working.fetch_sub(input.threads - started, Ordering::Release);
+        if started == 0 {
+            std::process::exit(status::report(&anyhow::anyhow!("cannot start a thread")).into());
+        }
         loop {
             thread::park_timeout(PRINT_INTERVAL);
             let is_last = working.load(Ordering::Acquire) == 0;

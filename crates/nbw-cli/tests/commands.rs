@@ -139,6 +139,35 @@ fn inclusion_matches_propositions_by_name() {
 }
 
 #[test]
+fn named_letters_keep_their_meaning_through_hoa() {
+    let folder = Folder::new();
+    for letter in ["a", "b"] {
+        folder.write(letter, &format!("{letter},s->s"));
+        folder.run(&format!("reduce {letter} --out {letter}.hoa"), 0);
+    }
+    folder.run("equivalent a a.hoa", 0);
+    folder.run("equivalent a.hoa b.hoa", 1);
+    assert_eq!(folder.run("convert a.hoa --to ba --out -", 0).0, "s\na,s->s\ns\n");
+}
+
+#[test]
+fn an_output_that_is_standard_output_is_appended_to() {
+    let folder = Folder::new();
+    let log = std::fs::File::options().append(true).open(folder.0.path().join("often")).unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_nbw"));
+    assert!(
+        command
+            .current_dir(&folder.0)
+            .args(["convert", "all", "--out", "often"])
+            .stdout(log)
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(folder.json("check often", 1).len(), 2);
+}
+
+#[test]
 fn complementing_twice_and_reducing_keep_the_language() {
     let folder = Folder::new();
     for method in ["", " --method rank", " --method tuple"] {

@@ -5,7 +5,8 @@ use nbw_core::{Budget, Builder, Exhausted, Meter, Nbw, StateId, reduce_within};
 use crate::construction::{Construction, Elevator, Explored, Rank, Safra, Shape, Tuple};
 use crate::sets::{StateSet, with_sets};
 use crate::table::Table;
-use crate::universality::{reduced, rejected_word, simulation};
+use crate::universality::{reduced, rejected_word, short_lookahead, simulation};
+use crate::windows::Windows;
 
 /// A published construction, for [`complement_by`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +23,8 @@ pub enum Method {
 /// many states.
 pub fn complement(automaton: &Nbw, budget: &Budget) -> Result<Nbw, Exhausted> {
     let meter = budget.meter();
-    let automaton = reduced(automaton, &meter)?;
+    let _memory = automaton.charge(&meter)?;
+    let automaton = optional(automaton, &meter, reduced)?.unwrap_or_else(|| automaton.trimmed().saturated());
     if meter.attempt(1_000_000, || rejected_word(&automaton, &meter))? == Some(None) {
         return Ok(Builder::new(automaton.alphabet().clone()).build().expect("no states fit together"));
     }
@@ -33,21 +35,32 @@ pub fn complement(automaton: &Nbw, budget: &Budget) -> Result<Nbw, Exhausted> {
 pub fn complement_by(automaton: &Nbw, method: Method, budget: &Budget) -> Result<Nbw, Exhausted> {
     let meter = &budget.meter();
     match method {
-        Method::Rank => built(automaton, Rank { automaton, meter }, meter),
+        Method::Rank => built(automaton, Rank { automaton, meter }, None, meter),
         Method::Tuple => {
-            with_sets!(automaton.state_count(), S => built(automaton, Tuple(Table::<S>::new(automaton, meter)?), meter))
+            with_sets!(automaton.state_count(), S => built(automaton, Tuple(Table::<S>::new(automaton, meter)?), None, meter))
         }
     }
 }
 
+/// Simulation can take cubic time, and the constructions can do without it.
+fn optional<T>(
+    automaton: &Nbw,
+    meter: &Meter,
+    work: fn(&Nbw, &Meter) -> Result<T, Exhausted>,
+) -> Result<Option<T>, Exhausted> {
+    meter.attempt(200_000_000 + 4000 * automaton.edge_count() as u64, || work(automaton, meter))
+}
+
 /// Gives the constructions ever more steps until one finishes, and reduces the results that may end up smallest.
 fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
-    let simulation = simulation(automaton, meter)?;
+    let simulation = optional(automaton, meter, simulation)?.flatten();
     let table = || Table::<S>::new(automaton, meter)?.with_simulation(simulation.as_ref(), |_, _| true);
-    let shape = Shape::of(automaton);
-    let elevator = |shape| built(automaton, Elevator::<S>::new(automaton, shape, simulation.as_ref(), meter)?, meter);
-    let (safra, tuple) =
-        (|| built(automaton, Safra::new(table()?)?, meter), || built(automaton, Tuple(table()?), meter));
+    let (shape, wins) = (Shape::of(automaton), short_lookahead(automaton, meter)?);
+    let wins = wins.as_ref();
+    let elevator =
+        |shape| built(automaton, Elevator::<S>::new(automaton, shape, simulation.as_ref(), meter)?, wins, meter);
+    let safra = || built(automaton, Safra::new(table()?)?, wins, meter);
+    let tuple = || built(automaton, Tuple(table()?), wins, meter);
     let elevator = shape.as_ref().map(|shape| move || elevator(shape));
     let mut constructions: Vec<&dyn Fn() -> Result<Nbw, Exhausted>> = vec![&safra, &tuple];
     constructions.extend(elevator.as_ref().map(|elevator| elevator as &dyn Fn() -> _));
@@ -57,7 +70,7 @@ fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhauste
     while complements.is_empty() && !constructions.is_empty() {
         for construction in std::mem::take(&mut constructions) {
             match meter.attempt(steps, construction) {
-                Ok(Some(complement)) => complements.push(complement.trimmed()),
+                Ok(Some(complement)) => complements.push(complement.charge(meter).map(|_memory| complement.trimmed())?),
                 Ok(None) => constructions.push(construction),
                 Err(Exhausted::Memory) => {}
                 Err(exhausted) => return Err(exhausted),
@@ -66,7 +79,7 @@ fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhauste
         steps = steps.saturating_mul(4);
     }
     let fewest = complements.iter().map(Nbw::state_count).min().unwrap_or(0);
-    complements.retain(|complement| complement.state_count() <= 3 * fewest + 50);
+    complements.retain(|complement| complement.state_count() <= fewest + (2 * fewest + 50).min(500));
     let reduced: Vec<_> =
         complements.iter().map(|complement| reduce_within(complement, meter)).collect::<Result<_, _>>()?;
     reduced
@@ -75,7 +88,13 @@ fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhauste
         .ok_or(Exhausted::Memory)
 }
 
-fn built(automaton: &Nbw, construction: impl Construction, meter: &Meter) -> Result<Nbw, Exhausted> {
+/// A macrostate whose states win the lookahead game accepts nothing, and gets no edges.
+fn built(
+    automaton: &Nbw,
+    construction: impl Construction,
+    wins: Option<&Windows>,
+    meter: &Meter,
+) -> Result<Nbw, Exhausted> {
     let mut explored = Explored::new(construction, false, meter)?;
     let mut builder = Builder::new(automaton.alphabet().clone());
     let mut memory = meter.reserve(0)?;
@@ -83,7 +102,8 @@ fn built(automaton: &Nbw, construction: impl Construction, meter: &Meter) -> Res
     let mut number = 0;
     while (number as usize) < explored.count() {
         let source = builder.add_state(explored.is_accepting(number));
-        for letter in automaton.alphabet().letters() {
+        let is_dead = wins.map_or(Ok(false), |wins| wins.are_all_won_by(explored.reached(number).iter()))?;
+        for letter in automaton.alphabet().letters().filter(|_| !is_dead) {
             for index in explored.successors(number, letter)? {
                 memory.grow(44)?;
                 builder.add_edge(source, letter, StateId::new(explored.target(index) as usize));

@@ -1,12 +1,13 @@
 //! The search for a word that one automaton accepts and another, over the same alphabet, rejects.
 
-use nbw_core::{Exhausted, Meter, Nbw, Simulation, StateId};
+use nbw_core::{Exhausted, Meter, Nbw, Simulation, StateId, bisimulation_classes};
+use rustc_hash::FxHashSet;
 
 use crate::lassos::own_cycles;
 use crate::product::{Order, by_complement};
 use crate::sets::{StateSet, with_sets};
 use crate::table::Table;
-use crate::turns::{Method, Outcome, Verdict, decide_or_prepare, job, take_turns};
+use crate::turns::{Method, Outcome, Progress, Verdict, decide_or_prepare, deferred, job, take_turns};
 use crate::universality::{reduced, rejected_word, simulation};
 
 /// The reduced automata, and what simulation says about them.
@@ -19,15 +20,18 @@ struct Prepared {
 
 pub(crate) fn word_in_difference(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<Verdict, Exhausted> {
     let size = sub.state_count() + sub.edge_count() + sup.state_count() + sup.edge_count();
-    let _memory = meter.reserve(6 * (sub.memory() + sup.memory()))?;
-    meter.spend(20 * size)?;
+    let _memory = (sub.charge(meter)?, sup.charge(meter)?);
     let sub = sub.trimmed();
     if sub.state_count() == 1 && sub.edge_count() == sub.alphabet().letter_count() {
         return rejected_word(sup, meter);
     }
     let sup = sup.saturated();
     let mut allowance = 4 * size as u64 + 1000;
-    let opening = with_sets!(sup.state_count(), S => methods::<S>(&sub, &sup, None, meter)?);
+    let mut opening = with_sets!(sup.state_count(), S => methods::<S>(&sub, &sup, None, meter)?);
+    opening.push(deferred(100 * size, || {
+        let is_included = starts_bisimilar(&sub, &sup, meter)?;
+        Ok(Box::new(move |_| Ok(if is_included { Progress::Decided(None) } else { Progress::Spent })))
+    }));
     let preparation = job(200 * size, meter, || prepared(&sub, &sup, meter));
     let Prepared { sub, sup, simulation } = &match decide_or_prepare(opening, preparation, &mut allowance, meter)? {
         Outcome::Decided(verdict) => return Ok(verdict),
@@ -38,6 +42,15 @@ pub(crate) fn word_in_difference(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<
         &mut (allowance / 4),
         meter,
     )
+}
+
+/// Whether each initial state of `sub` has a bisimilar one in `sup`. Unlike simulation, that is quick at any size.
+fn starts_bisimilar(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<bool, Exhausted> {
+    let _memory = (sub.charge(meter)?, sup.charge(meter)?);
+    let sup = sup.trimmed();
+    let classes = bisimulation_classes(&sup.saturated().beside(&sub.saturated()), meter)?;
+    let starts: FxHashSet<_> = sup.initial().iter().map(|state| classes[state.index()]).collect();
+    Ok(sub.initial().iter().all(|state| starts.contains(&classes[sup.state_count() + state.index()])))
 }
 
 fn prepared(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<Prepared, Exhausted> {
@@ -77,7 +90,6 @@ mod tests {
 
     use super::*;
     use crate::sets::{Dense, Sparse};
-    use crate::turns::Progress;
 
     proptest! {
         #![proptest_config(config(1500))]
@@ -89,6 +101,8 @@ mod tests {
             let complement = crate::complement_by(&sup, crate::Method::Rank, &budget)?;
             let is_included = intersection(&sub, &complement, &budget)?.state_count() == 0;
             let (trimmed, saturated) = (sub.trimmed(), sup.saturated());
+            prop_assert!(is_included || !starts_bisimilar(&trimmed, &saturated, &meter)?);
+            prop_assert!(starts_bisimilar(&sup.trimmed(), &saturated, &meter)?);
             let prepared = prepared(&sub, &sup, &meter)?;
             let mut all = methods::<Sparse>(&trimmed, &saturated, None, &meter)?;
             all.extend(methods::<Dense<1>>(&prepared.sub, &prepared.sup, prepared.simulation.as_ref(), &meter)?);

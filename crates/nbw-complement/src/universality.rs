@@ -48,6 +48,7 @@ pub(crate) fn rejected_word(automaton: &Nbw, meter: &Meter) -> Result<Verdict, E
     if automaton.state_count() > 64 {
         // Reduction can take cubic time, and must not hold up a complement that is easy without it.
         methods.push(deferred(100 * size, || {
+            let _memory = automaton.charge(meter)?;
             let (saturated, order) = (automaton.saturated(), Order::default());
             with_sets!(automaton.state_count(), S => by_complement::<S>(&everything, &saturated, order, |_, _| Ok(false), meter)).map(together)
         }));
@@ -66,12 +67,8 @@ fn of_reduced<S: StateSet>(
     mut allowance: u64,
     meter: &Meter,
 ) -> Result<Verdict, Exhausted> {
-    let (layout, simulation) = (Layout::first(automaton), simulation(automaton, meter)?);
-    let wins = meter.attempt(100 * layout.sweep_steps(automaton) as u64, || {
-        Windows::solve(automaton, layout, Rule::Lookahead, meter)
-    })?;
-    let is_winning =
-        |_, states: &S| wins.as_ref().map_or(Ok(false), |wins| Ok(wins.missed_by(states.iter())?.is_none()));
+    let (wins, simulation) = (short_lookahead(automaton, meter)?, simulation(automaton, meter)?);
+    let is_winning = |_, states: &S| wins.as_ref().map_or(Ok(false), |wins| wins.are_all_won_by(states.iter()));
     let methods = |inclusions: &[_]| {
         // What the windows have not decided by now, they seldom do.
         let mut methods = Vec::from(by_windows(automaton, everything, meter)?.map(|method| slowed(method, 8)));
@@ -94,13 +91,21 @@ fn of_reduced<S: StateSet>(
 }
 
 pub(crate) fn reduced(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
-    meter.spend(20 * automaton.edge_count() + 200 * automaton.state_count())?;
+    let _memory = automaton.charge(meter)?;
     Ok(reduce_forward(&automaton.trimmed().saturated(), meter)?.saturated())
 }
 
 /// The simulation of a [`reduced`] automaton, unless it is too large for that.
 pub(crate) fn simulation(automaton: &Nbw, meter: &Meter) -> Result<Option<Simulation>, Exhausted> {
-    (automaton.state_count() <= 20_000).then(|| Simulation::direct(automaton, meter)).transpose()
+    (automaton.state_count() <= Simulation::MAX_STATES).then(|| Simulation::direct(automaton, meter)).transpose()
+}
+
+/// The lookahead game on one word of windows, unless it is slow to solve.
+pub(crate) fn short_lookahead<'m>(automaton: &Nbw, meter: &'m Meter) -> Result<Option<Windows<'m>>, Exhausted> {
+    let layout = Layout::first(automaton);
+    meter.attempt(100 * layout.sweep_steps(automaton) as u64, || {
+        Windows::solve(automaton, layout, Rule::Lookahead, meter)
+    })
 }
 
 fn by_windows<'a>(
@@ -119,10 +124,9 @@ fn by_lookahead<'a>(automaton: &'a Nbw, meter: &'a Meter) -> Method<'a, Verdict>
     let initial = automaton.initial().iter().copied();
     Box::new(move |allowance| {
         savings.add(allowance);
-        while let Some(lost) = savings
-            .run(meter, || Windows::solve(automaton, layout, Rule::Lookahead, meter)?.missed_by(initial.clone()))?
-        {
-            if lost.is_none() {
+        let play = |layout| Windows::solve(automaton, layout, Rule::Lookahead, meter)?.are_all_won_by(initial.clone());
+        while let Some(is_won) = savings.run(meter, || play(layout))? {
+            if is_won {
                 return Ok(Progress::Decided(None));
             }
             let last = layout;

@@ -133,8 +133,21 @@ impl<'m> Windows<'m> {
         Ok(row(low).iter().zip(row(high)).all(|(low, high)| low & !high == 0))
     }
 
+    /// Whether, for each window, one of `states` has its bit.
+    pub fn are_all_won_by(&self, states: impl Iterator<Item = StateId> + Clone) -> Result<bool, Exhausted> {
+        Ok(self.first_gap(states)?.is_none())
+    }
+
     /// A window for which none of `states` has its bit.
     pub fn missed_by(&self, states: impl Iterator<Item = StateId> + Clone) -> Result<Option<Vec<Letter>>, Exhausted> {
+        Ok(self.first_gap(states)?.map(|(word, missed)| {
+            let preferred = if self.layout.words() == 1 { self.layout.with_shortest_period(missed) } else { missed };
+            self.layout.window(64 * word + preferred.trailing_zeros() as usize)
+        }))
+    }
+
+    /// The first word with bits that none of `states` has, and those bits.
+    fn first_gap(&self, states: impl Iterator<Item = StateId> + Clone) -> Result<Option<(usize, u64)>, Exhausted> {
         const CHUNK: usize = 16;
         let (words, full) = (self.layout.words(), self.layout.full_word());
         for start in (0..words).step_by(CHUNK) {
@@ -146,9 +159,7 @@ impl<'m> Windows<'m> {
             }
             self.meter.spend(steps)?;
             if let Some(word) = covered.iter().position(|&word| word != full) {
-                let missed = full & !covered[word];
-                let preferred = if words == 1 { self.layout.with_shortest_period(missed) } else { missed };
-                return Ok(Some(self.layout.window(64 * (start + word) + preferred.trailing_zeros() as usize)));
+                return Ok(Some((start + word, full & !covered[word])));
             }
         }
         Ok(None)

@@ -108,6 +108,15 @@ fn a_single_long_rejected_word_is_found() {
 }
 
 #[test]
+fn work_on_a_long_cycle_stays_within_bounds() {
+    let automaton = all_but_one_long_cycle(30_000);
+    assert_eq!(equivalent(&automaton, &automaton, &free().with_steps(1_000_000_000)), Ok(Equivalence::Equivalent));
+    assert!(
+        complement(&all_but_one_long_cycle(1000), &free().with_steps(3_000_000_000)).unwrap().state_count() <= 1001
+    );
+}
+
+#[test]
 fn a_budget_that_runs_out_gives_no_verdict() {
     let automaton = all_but_one_long_cycle(5000);
     assert_eq!(universality(&automaton, &free().with_steps(100_000)), Err(Exhausted::Steps));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Alphabet, Builder, Letter, StateId};
+use crate::{Alphabet, Builder, Exhausted, Letter, Meter, Reservation, StateId};
 
 /// A transition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -154,6 +154,12 @@ impl Nbw {
     pub fn starting_at(&self, state: StateId) -> Self {
         assert!(state.index() < self.state_count());
         Self { initial: [state].into(), ..self.clone() }
+    }
+
+    /// Charges `meter` for a few linear passes that report nothing themselves, such as trimming.
+    pub fn charge<'m>(&self, meter: &'m Meter) -> Result<Reservation<'m>, Exhausted> {
+        meter.spend(20 * self.edge_count() + 200 * self.state_count())?;
+        meter.reserve(40 * self.edge_count() + 140 * self.state_count())
     }
 
     /// The bytes that it takes, roughly.

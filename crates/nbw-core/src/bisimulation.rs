@@ -5,9 +5,15 @@ use std::cmp::Reverse;
 use crate::{Exhausted, Meter, Nbw, StateId};
 
 /// Merges the states that agree on acceptance and whose successors, letter by letter, are merged too. Keeps the language.
+pub fn bisimulation_quotient(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
+    let class = bisimulation_classes(automaton, meter)?;
+    Ok(automaton.quotient(|state| class[state.index()] as usize))
+}
+
+/// A number for each state, equal for those that [`bisimulation_quotient`] merges.
 ///
 /// A round looks only at the predecessors of states that have changed class, so a chain takes linear time.
-pub fn bisimulation_quotient(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
+pub fn bisimulation_classes(automaton: &Nbw, meter: &Meter) -> Result<Vec<u32>, Exhausted> {
     let _memory = meter.reserve(4 * automaton.memory() + 64 * automaton.state_count())?;
     meter.spend(8 * automaton.edge_count())?;
     let reversed = automaton.reversed();
@@ -32,6 +38,7 @@ pub fn bisimulation_quotient(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exha
         let key = |(old, state, span): &(u32, StateId, std::ops::Range<usize>)| {
             (*old, automaton.is_accepting(*state), &signatures[span.clone()])
         };
+        meter.spend(10 * entries.len() * (1 + entries.len().ilog2() as usize))?;
         entries.sort_unstable_by(|left, right| key(left).cmp(&key(right)));
         for block in entries.chunk_by(|left, right| left.0 == right.0) {
             let old = block[0].0 as usize;
@@ -49,5 +56,5 @@ pub fn bisimulation_quotient(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exha
             }
         }
     }
-    Ok(automaton.quotient(|state| class[state.index()] as usize))
+    Ok(class)
 }

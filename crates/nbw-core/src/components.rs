@@ -8,7 +8,9 @@ use crate::{Nbw, StateId};
 /// The strongly connected components of a graph, numbered so that no edge leads to a higher number.
 #[derive(Clone, Debug)]
 pub struct Components {
-    members: Vec<Vec<NodeIndex>>,
+    /// Component `c` has `members[offsets[c]..offsets[c + 1]]`.
+    members: Vec<StateId>,
+    offsets: Vec<u32>,
     component: Vec<u32>,
     cyclic: Vec<bool>,
 }
@@ -31,18 +33,21 @@ impl Components {
             }
         });
         // Unlike `tarjan_scc`, this does not recurse, so long chains are safe.
-        let members = kosaraju_scc(&graph);
-        let mut component = vec![0; state_count];
-        for (number, nodes) in members.iter().enumerate() {
-            nodes.iter().for_each(|node| component[node.index()] = number as u32);
+        let found = kosaraju_scc(&graph);
+        let cyclic = found.iter().map(|nodes| nodes.len() > 1 || self_loop[nodes[0].index()]).collect();
+        let (mut members, mut offsets, mut component) =
+            (Vec::with_capacity(state_count), vec![0], vec![0; state_count]);
+        for (number, nodes) in (0..).zip(found) {
+            nodes.iter().for_each(|node| component[node.index()] = number);
+            members.extend(nodes.iter().map(|node| StateId::new(node.index())));
+            offsets.push(members.len() as u32);
         }
-        let cyclic = members.iter().map(|nodes| nodes.len() > 1 || self_loop[nodes[0].index()]).collect();
-        Self { members, component, cyclic }
+        Self { members, offsets, component, cyclic }
     }
 
     /// The number of components.
     pub fn count(&self) -> usize {
-        self.members.len()
+        self.cyclic.len()
     }
 
     /// The number of the component of `state`.
@@ -51,9 +56,9 @@ impl Components {
         self.component[state.index()] as usize
     }
 
-    /// The states of a component.
-    pub fn members(&self, component: usize) -> impl ExactSizeIterator<Item = StateId> + Clone {
-        self.members[component].iter().map(|node| StateId::new(node.index()))
+    /// The states of a component, in depth-first order.
+    pub fn members(&self, component: usize) -> impl DoubleEndedIterator<Item = StateId> + ExactSizeIterator + Clone {
+        self.members[self.offsets[component] as usize..self.offsets[component + 1] as usize].iter().copied()
     }
 
     /// Whether a path of at least one edge leads from `state` back to it.

@@ -1,7 +1,7 @@
 //! Boolean functions of propositions, for readers and writers of symbolic labels.
 //!
 //! [`Labels`] turns a list of labels into the [`Alphabet`](crate::Alphabet) of the classes of valuations that they do
-//! not tell apart, and sets of letters back into short formulas. It never enumerates valuations.
+//! not tell apart, and [`Formulas`] turns sets of letters back into text. Neither enumerates valuations.
 //!
 //! Labels and alphabets are both ordered decision diagrams; an alphabet's leaves are its letters. Those leaves are
 //! why this is not a BDD library's type: with them, one pass over all labels finds the classes, where Boolean
@@ -13,7 +13,7 @@ mod diagram;
 mod partition;
 
 pub(crate) use classes::Classes;
-pub use cover::Cube;
+pub use cover::{Branch, Cube, Formula, Formulas};
 pub use diagram::{Label, Labels};
 
 /// The most propositions of an alphabet.

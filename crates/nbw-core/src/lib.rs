@@ -42,7 +42,7 @@ pub mod strategy;
 
 pub use alphabet::{Alphabet, AlphabetError, Join};
 pub use automaton::{Edge, Move, Nbw};
-pub use bisimulation::bisimulation_quotient;
+pub use bisimulation::{bisimulation_classes, bisimulation_quotient};
 pub use budget::{Budget, Exhausted, Meter, Reservation};
 pub use builder::{BuildError, Builder};
 pub use components::Components;

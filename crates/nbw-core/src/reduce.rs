@@ -6,11 +6,8 @@
 
 use crate::{Budget, Edge, Exhausted, Meter, Nbw, Simulation, bisimulation_quotient};
 
-/// Simulation needs time and memory for each pair of states, so larger automata get bisimulation only.
-const MAX_SIMULATED_STATES: usize = 20_000;
-
-/// Simulation can take cubic time, so a pass that needs this much more than linear time is left out.
-const STEPS_FOR_A_PASS: u64 = 100_000_000;
+/// Simulation can take cubic time, so all passes together get only this much more than linear time.
+const SIMULATION_STEPS: u64 = 200_000_000;
 
 /// An automaton for the same language, over the same alphabet, with at most as many states.
 ///
@@ -23,34 +20,37 @@ pub fn reduce(automaton: &Nbw, budget: &Budget) -> Result<Nbw, Exhausted> {
 /// [`reduce`], as part of a computation with a budget.
 pub fn reduce_within(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
     let size = |automaton: &Nbw| (automaton.state_count(), automaton.edge_count());
+    let _memory = automaton.charge(meter)?;
     let mut best = bisimulation_quotient(&automaton.trimmed(), meter)?;
+    let last_step = meter.steps() + SIMULATION_STEPS + 4000 * best.edge_count() as u64;
     loop {
+        let before = size(&best);
         // Off the cycles acceptance is free to choose, and each choice lets other states merge.
-        let mut next = best.clone();
         for choose_acceptance in [Nbw::saturated, Nbw::desaturated] {
-            meter.spend(40 * next.edge_count() + 400 * next.state_count())?;
-            next = choose_acceptance(&next);
-            for pass in [reduce_forward, reduce_backward] {
-                next = meter
-                    .attempt(STEPS_FOR_A_PASS + 1000 * next.edge_count() as u64, || pass(&next, meter))?
-                    .unwrap_or(next);
+            best.charge(meter)?;
+            best = bisimulation_quotient(&choose_acceptance(&best), meter)?;
+            for pass in [by_direct_simulation, by_backward_simulation] {
+                let steps = last_step.saturating_sub(meter.steps());
+                best = meter.attempt(steps, || pass(&best, meter))?.unwrap_or(best);
             }
         }
-        if size(&next) == size(&best) {
-            return Ok(next);
+        if size(&best) == before || meter.steps() > last_step {
+            return Ok(best);
         }
-        best = next;
     }
 }
 
 /// One round of [`reduce`] with direct simulation alone, which keeps a deterministic automaton deterministic.
 pub fn reduce_forward(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
-    let automaton = bisimulation_quotient(automaton, meter)?;
-    if automaton.state_count() > MAX_SIMULATED_STATES {
-        return Ok(automaton);
+    by_direct_simulation(&bisimulation_quotient(automaton, meter)?, meter)
+}
+
+fn by_direct_simulation(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
+    if automaton.state_count() > Simulation::MAX_STATES {
+        return Ok(automaton.clone());
     }
-    let simulation = Simulation::direct(&automaton, meter)?;
-    let mut pruned = without_little_brothers(&automaton, &simulation, meter)?;
+    let simulation = Simulation::direct(automaton, meter)?;
+    let mut pruned = without_little_brothers(automaton, &simulation, meter)?;
     let initial = automaton.initial();
     meter.spend(initial.len() * initial.len())?;
     pruned.initial = initial
@@ -61,8 +61,8 @@ pub fn reduce_forward(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> 
     Ok(merged(&pruned, &simulation))
 }
 
-fn reduce_backward(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
-    if automaton.state_count() > MAX_SIMULATED_STATES {
+fn by_backward_simulation(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
+    if automaton.state_count() > Simulation::MAX_STATES {
         return Ok(automaton.clone());
     }
     let reversed = automaton.reversed();

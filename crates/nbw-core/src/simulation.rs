@@ -29,6 +29,9 @@ pub struct Simulation {
 }
 
 impl Simulation {
+    /// The size past which reduction and the deciders do without a simulation.
+    pub const MAX_STATES: usize = 20_000;
+
     /// The largest direct simulation. Takes a bit of memory for each pair of states.
     pub fn direct(automaton: &Nbw, meter: &Meter) -> Result<Self, Exhausted> {
         Self::largest(automaton, &automaton.reversed(), &[], meter)
@@ -112,7 +115,8 @@ impl Simulation {
         let mut simulation = Self::first_guess(automaton, marked, meter)?;
         // Successors first: outside cycles, each row is then refined once.
         let components = automaton.components();
-        let mut queue: VecDeque<_> = (0..components.count()).flat_map(|number| components.members(number)).collect();
+        let mut queue: VecDeque<_> =
+            (0..components.count()).flat_map(|number| components.members(number).rev()).collect();
         let mut queued = vec![true; state_count];
         let mut answers = vec![0; simulation.words];
         while let Some(target) = queue.pop_front() {

@@ -1,6 +1,6 @@
 //! Decision diagrams against truth tables.
 
-use nbw_core::label::{Label, Labels};
+use nbw_core::label::{Formula, Formulas, Label, Labels};
 use nbw_core::strategy::config;
 use nbw_core::{Alphabet, Budget, Join, Letter};
 use proptest::collection::vec;
@@ -56,7 +56,7 @@ proptest! {
     fn a_cover_has_the_truth_table_of_its_letters(tables in vec(any::<u16>(), 1..4)) {
         let (alphabet, letters) = classes(NAMES, &tables);
         let meter = Budget::default().meter();
-        let cubes = Labels::new(NAMES, &meter)?.cover(&alphabet, &letters[0])?;
+        let Formula::Cubes(cubes) = Formulas::new(&alphabet, &meter)?.of(&letters[0])? else { panic!() };
         for valuation in 0..16 {
             let covered = cubes.iter().any(|cube| cube.iter().all(|&(index, value)| (valuation >> index & 1 == 1) == value));
             prop_assert_eq!(covered, tables[0] >> valuation & 1 == 1);

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use nbw_core::{AlphabetError, Budget, Letter, Nbw};
+use nbw_core::label::{Formula, Formulas};
+use nbw_core::{Budget, Letter, Nbw};
 
 use crate::WriteError;
 use crate::guards::{Guards, buffered, quoted};
@@ -12,10 +13,13 @@ use crate::word::notation;
 pub fn write_dot(output: impl Write, automaton: &Nbw, name: Option<&str>) -> Result<(), WriteError> {
     let alphabet = automaton.alphabet();
     let (notation, meter) = (notation(alphabet), Budget::default().meter());
-    let mut formula = alphabet.propositions().map(|_| notation.speller(alphabet, &meter)).transpose()?;
-    let mut guards = Guards::new(|letters: &[Letter]| -> Result<String, AlphabetError> {
-        let names = || letters.iter().filter_map(|&letter| alphabet.letter_name(letter)).collect::<Vec<_>>().join(", ");
-        Ok(label(&formula.as_mut().map_or_else(|| Ok(names()), |formula| formula(letters))?))
+    let mut formulas = Formulas::new(alphabet, &meter).ok();
+    let mut guards = Guards::new(|letters: &[Letter]| {
+        Ok(label(&match formulas.as_mut().map(|formulas| formulas.of(letters)).transpose()? {
+            None => letters.iter().filter_map(|&letter| alphabet.letter_name(letter)).collect::<Vec<_>>().join(", "),
+            Some(Formula::Cubes(cubes)) => notation.cubes(&cubes),
+            Some(Formula::Decisions(decisions)) => format!("(a formula of {} decisions)", decisions.len()),
+        }))
     });
     buffered(output, |output| {
         writeln!(output, "digraph {{\n  rankdir=LR\n  node [shape=circle]")?;

@@ -39,7 +39,7 @@ pub enum WriteError {
     #[error(transparent)]
     Io(#[from] io::Error),
     /// A label's formula is past a [limit](crate::limits).
-    #[error("cannot write the labels: {0}")]
+    #[error(transparent)]
     Labels(#[from] AlphabetError),
 }
 

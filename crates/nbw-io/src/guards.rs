@@ -2,8 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
-use nbw_core::label::{Cube, Labels};
-use nbw_core::{Alphabet, AlphabetError, Letter, Meter, Nbw, StateId};
+use nbw_core::label::Cube;
+use nbw_core::{AlphabetError, Letter, Nbw, StateId};
 use rustc_hash::FxHashMap;
 
 use crate::WriteError;
@@ -73,22 +73,8 @@ impl Notation<'_> {
         }
     }
 
-    /// A function from the letters of `alphabet`, which has propositions, to a short formula for them.
-    pub fn speller<'a>(
-        &'a self,
-        alphabet: &'a Alphabet,
-        meter: &'a Meter,
-    ) -> Result<impl FnMut(&[Letter]) -> Result<String, AlphabetError>, AlphabetError> {
-        let fresh = move || Labels::new(alphabet.propositions().ok_or(AlphabetError::Mismatch)?, meter);
-        let mut store = fresh()?;
-        Ok(move |letters: &[Letter]| {
-            // The store is shared for speed, but the limit on its size is meant for one formula.
-            let cubes = store.cover(alphabet, letters).or_else(|_| {
-                store = fresh()?;
-                store.cover(alphabet, letters)
-            })?;
-            Ok(cubes.iter().map(|cube| self.cube(cube)).collect::<Vec<_>>().join(" | "))
-        })
+    pub fn cubes(&self, cubes: &[Cube]) -> String {
+        cubes.iter().map(|cube| self.cube(cube)).collect::<Vec<_>>().join(" | ")
     }
 }
 

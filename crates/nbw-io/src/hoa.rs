@@ -29,11 +29,13 @@ fn is_header(text: &[u8]) -> bool {
     text.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"HOA:"))
 }
 
-/// Where the next line that starts with `HOA:` has it.
+/// Where the next `HOA:` is that starts a line, or follows the dashes that end an automaton.
 pub(crate) fn next_header(text: &[u8]) -> Option<usize> {
-    let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text).map(|newline| newline + 1));
-    let indented = |start: usize| start + text[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-    line_starts.map(indented).find(|&start| is_header(&text[start..]))
+    let starts = std::iter::once(0).chain(memchr::memchr3_iter(b'\n', b'\r', b'-', text).map(|before| before + 1));
+    let is_padding = |byte: &&u8| matches!(byte, b' ' | b'\t' | 0xef | 0xbb | 0xbf);
+    starts
+        .map(|start| start + text[start..].iter().take_while(is_padding).count())
+        .find(|&start| is_header(&text[start..]))
 }
 
 /// Where to start parsing if `text` is HOA, which is after a title if it has one.

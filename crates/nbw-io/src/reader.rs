@@ -94,11 +94,29 @@ impl Parsed {
         self.time
     }
 
+    /// Whether its letters have names: it is BA, or HOA that [`write_hoa`](crate::write_hoa) made of named letters.
+    pub fn has_letter_names(&self) -> bool {
+        match &self.content {
+            Ok(Content::Hoa(syntax)) => syntax.named_letters().is_some(),
+            other => other.is_ok(),
+        }
+    }
+
     /// Finds the letters and converts the acceptance condition.
     pub fn into_nbw(self, budget: &Budget) -> Result<Nbw, ReadError> {
+        self.convert(false, budget)
+    }
+
+    /// [`Self::into_nbw`], but over the named letters if it [has them](Self::has_letter_names). Use this to compare two
+    /// such automata, since each spells its letters in its own way.
+    pub fn into_nbw_by_letter_names(self, budget: &Budget) -> Result<Nbw, ReadError> {
+        self.convert(true, budget)
+    }
+
+    fn convert(self, by_names: bool, budget: &Budget) -> Result<Nbw, ReadError> {
         match self.content? {
             Content::Ba(automaton) => Ok(automaton),
-            Content::Hoa(syntax) => hoa::convert(syntax, &budget.meter()).map_err(|fault| match fault {
+            Content::Hoa(syntax) => hoa::convert(syntax, by_names, &budget.meter()).map_err(|fault| match fault {
                 Fault::Exhausted(exhausted) => exhausted.into(),
                 Fault::Invalid { cause, .. } => self.start.error(cause),
                 Fault::Truncated { .. } | Fault::Aborted { .. } => unreachable!("conversion reads no text"),

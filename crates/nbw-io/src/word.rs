@@ -1,6 +1,7 @@
 //! Lasso words in Spot's syntax: `p & !q; cycle{!p & q; p & q}`, or `a; cycle{b; a}` over named letters.
 
 use nbw_core::{Alphabet, Lasso, Letter};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::guards::{Notation, quoted};
 
@@ -24,8 +25,8 @@ pub enum WordError {
 fn spelled(name: &str) -> String {
     let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !["true", "false", "xor", "cycle"].iter().any(|keyword| name.eq_ignore_ascii_case(keyword));
-    if is_plain { name.to_owned() } else { quoted(name) }
+        && !["true", "false", "xor", "first_match", "cycle"].iter().any(|keyword| name.eq_ignore_ascii_case(keyword));
+    if is_plain { name.to_owned() } else { quoted(name).replace('\n', "\\n") }
 }
 
 pub(crate) fn notation(alphabet: &Alphabet) -> Notation<'static> {
@@ -55,8 +56,8 @@ pub fn format_word(word: &Lasso, alphabet: &Alphabet) -> String {
 
 /// Reads a word over `alphabet`.
 ///
-/// A position is a letter's name, or literals joined by `&`. It may mention propositions that the alphabet lacks, and
-/// leave out those that make no difference to the letter.
+/// A position is a letter's name, or literals joined by `&`. A proposition that it leaves out is false, and one that the
+/// alphabet lacks is ignored; both at once are refused where they change the letter.
 pub fn parse_word(text: &str, alphabet: &Alphabet) -> Result<Lasso, WordError> {
     let mut cursor = Cursor { text, rest: text };
     let (mut prefix, mut cycle) = (Vec::new(), Vec::new());
@@ -103,7 +104,7 @@ impl Position<'_> {
             };
             return alphabet.letter_named(name).ok_or_else(|| WordError::UnknownLetter(name.clone()));
         }
-        let mut values = rustc_hash::FxHashMap::default();
+        let mut values = FxHashMap::default();
         for Literal { name, is_quoted, value } in &self.literals {
             let holds = match name.to_ascii_lowercase().as_str() {
                 "1" | "true" if !is_quoted => *value,
@@ -114,8 +115,15 @@ impl Position<'_> {
                 return Err(self.start.invalid("no valuation satisfies this position"));
             }
         }
-        alphabet.letter_of(|name| values.get(name).map(|&&value| value)).map_err(|open| {
-            self.start.invalid(format!("this position needs a value for {}", spelled(open.unwrap_or_default())))
+        let known: FxHashSet<_> = alphabet.propositions().into_iter().flatten().collect();
+        // Beside a name that the alphabet lacks, a missing one looks like a typing error.
+        let stranger = values.keys().filter(|name| !known.contains(*name)).min();
+        let value = |name: &str| values.get(name).map(|&&value| value).or(stranger.is_none().then_some(false));
+        alphabet.letter_of(value).map_err(|open| {
+            let [stranger, open] = [stranger.copied(), open].map(|name| spelled(name.unwrap_or_default()));
+            self.start.invalid(format!(
+                "the automaton has no proposition {stranger}, and this position lacks a value for {open}"
+            ))
         })
     }
 }
@@ -157,7 +165,7 @@ impl<'t> Cursor<'t> {
         loop {
             match characters.next().ok_or_else(|| self.invalid("this quoted name is never closed"))? {
                 '"' => break,
-                '\\' => name.extend(characters.next()),
+                '\\' => name.extend(characters.next().map(|escaped| if escaped == 'n' { '\n' } else { escaped })),
                 character => name.push(character),
             }
         }

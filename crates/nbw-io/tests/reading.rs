@@ -51,7 +51,7 @@ fn an_error_names_the_line_the_column_and_the_cause() {
         ("State: 1 {0}", "State: 1 {1}", "10:11: acceptance set 1 is out of range"),
         ("State: 1 {0}", "State: 0", "10:1: state 0 is listed twice"),
         ("States: 2", "Colours: 2", "2:1: the header `Colours` is unknown"),
-        ("States: 2", "States: 99999999999999999999999", "2:9: more than the limit of 10000000 states"),
+        ("States: 2", "States: 99999999999999999999999", "2:9: more than the limit of 4000000 states"),
         ("Acceptance: 1 Inf(0)\n", "", "5:1: the header `Acceptance:` is missing"),
         ("Inf(0)", "!Inf(0)", "has `!` only inside"),
         ("1 \"p\"", "2 \"é\" \"é\"", "the proposition `é` is given twice"),
@@ -67,6 +67,10 @@ fn an_error_names_the_line_the_column_and_the_cause() {
     assert_refused(&BA.replace(',', ";"), "2:1: `a;q0->q0` lacks the comma");
     assert_refused(&BA.replace("\nq1\n", "\nq0 q1\n"), "6:1: `q0 q1` is not a state");
     assert_refused(&BA.replacen("q0", "My automaton", 1), "1:1: `My automaton` is in no transition");
+    for stray in ["title\na,s->s", "a,s->s\nend", "[q0]\na,[q0]->[q0]\nq0"] {
+        assert_refused(stray, "is in no transition");
+    }
+    assert_refused("a,s->s # loop", "seems to end in a comment");
     assert_refused("", "the input is empty");
 }
 
@@ -86,6 +90,10 @@ fn files_as_people_save_them_read_like_clean_ones() {
             assert_eq!(parse_one(&variant).unwrap(), parse_one(clean).unwrap(), "{variant:?}");
         }
     }
+    assert_eq!(
+        parse_one(&BA.replace("b,q0->q0", "b,q0->q0\n# c,q0->q0\n// c,q1->q1")).unwrap(),
+        parse_one(BA).unwrap()
+    );
     assert_eq!(parse_one(&HOA.to_lowercase()).unwrap(), parse_one(HOA).unwrap());
 }
 
@@ -124,12 +132,12 @@ fn input_past_a_limit_is_refused() {
     assert_refused(&HOA.replace("1 Inf(0)", &format!("60 {}", streett.join("&"))), "limit of 4096 terms");
     assert_refused(&HOA.replace("1 Inf(0)", "65 Inf(0)"), "limit of 64 acceptance sets");
     assert_refused(&HOA.replace("AP: 1", "AP: 5000"), "limit of 1024 propositions");
-    assert_refused(&HOA.replace("States: 2\n", "").replace("[t] 0", "[t] 4000000000"), "limit of 10000000 states");
+    assert_refused(&HOA.replace("States: 2\n", "").replace("[t] 0", "[t] 4000000000"), "limit of 4000000 states");
 }
 
 #[test]
 fn a_budget_that_runs_out_in_parsing_costs_only_that_automaton() {
-    let text = HOA.replace("[t] 0", &"[t] 0 ".repeat(10_000)) + HOA;
+    let text = HOA.replace("[t] 0", &"[t] 0 ".repeat(10_000)).trim_end().to_owned() + HOA;
     let reader = Reader::new("text", text.as_bytes()).with_budget(Budget::default().with_steps(10_000));
     let read: Vec<_> = reader.map(|parsed| parsed.unwrap().into_nbw(&Budget::default())).collect();
     assert!(matches!(read[..], [Err(ReadError::Exhausted(_)), Ok(_)]));

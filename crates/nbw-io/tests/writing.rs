@@ -28,7 +28,7 @@ fn over(automaton: &Nbw, alphabet: &Alphabet) -> Nbw {
 }
 
 fn awkward_name() -> impl Strategy<Value = String> {
-    "(q|->|,|\\[|\\]| |\n|\"|\\\\|%|#|HOA:|/\\*|--END--|;|cycle|&|1|é){0,3}"
+    "(q|->|,|\\[|\\]| |\n|\"|\\\\|%|#|HOA:|/\\*|--END--|;|cycle|&|1|é|//|n){0,3}"
 }
 
 proptest! {
@@ -36,7 +36,9 @@ proptest! {
 
     #[test]
     fn hoa_keeps_the_language(automaton in (1..=5usize).prop_flat_map(|letters| automaton(5, letters))) {
-        let read = parse_one(&text(|output| write_hoa(output, &automaton, None)))?;
+        let written = text(|output| write_hoa(output, &automaton, None));
+        prop_assert_eq!(&Reader::new("text", written.as_bytes()).only()?.into_nbw_by_letter_names(&Budget::default())?, &automaton);
+        let read = parse_one(&written)?;
         prop_assert!(is_equivalent(&read, &over(&automaton, &Alphabet::numbered(automaton.alphabet().letter_count())?)));
     }
 
@@ -82,6 +84,18 @@ fn labels_are_compact() {
 }
 
 #[test]
+fn a_label_of_too_many_cubes_is_written_with_aliases() {
+    let names: String = (0..60).map(|index| format!(" \"x{index}\"")).collect();
+    let clauses: Vec<_> = (0..30).map(|pair| format!("({}|{})", 2 * pair, 2 * pair + 1)).collect();
+    let hoa =
+        format!("HOA: v1 Start: 0 AP: 60{names} Acceptance: 0 t --BODY-- State: 0 [{}] 0 --END--", clauses.join("&"));
+    let automaton = parse_one(&hoa).unwrap();
+    let written = text(|output| write_hoa(output, &automaton, None));
+    assert!(written.len() < 5000);
+    assert_eq!(parse_one(&written).unwrap(), automaton);
+}
+
+#[test]
 fn dot_escapes_names() {
     let mut builder = Builder::new(Alphabet::named(["a\"b"]).unwrap());
     let state = builder.add_state(true);
@@ -102,8 +116,12 @@ fn words_use_spots_syntax() {
         .clone();
     let word = parse_word(" p && V ; cycle { !p; !\"V\" & other; }", &alphabet).unwrap();
     assert_eq!(format_word(&word, &alphabet), r#"p & "V" & !"x[0]"; cycle{!p & !"V" & !"x[0]"}"#);
+    assert_eq!(parse_word("cycle{p}", &alphabet), parse_word("cycle{p & !V}", &alphabet));
     for (text, expected) in [
-        ("cycle{p}", "column 7 of the word: this position needs a value for \"V\""),
+        (
+            "cycle{p & v}",
+            "column 7 of the word: the automaton has no proposition v, and this position lacks a value for \"V\"",
+        ),
         ("p & V", "ends with its cycle"),
         ("cycle{}", "expected a name"),
         ("cycle{p & !p}", "no valuation"),

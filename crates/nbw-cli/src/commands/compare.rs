@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::Args;
 use nbw_complement::{Counterexample, Equivalence, Inclusion, equivalent, included};
 use nbw_core::{AlphabetError, Budget, Nbw};
-use nbw_io::format_word;
+use nbw_io::{Parsed, format_word};
 
 use super::decide::Answer;
 use crate::options::Limits;
@@ -83,7 +83,13 @@ impl Options {
         );
         let started = Instant::now();
         let budget = self.limits.budget().started_at(started);
-        let [first, second] = files.map(|file| within_budget(open(file, &budget)?.only()?.into_nbw(&budget)));
+        let parsed = [open(files[0], &budget)?.only()?, open(files[1], &budget)?.only()?];
+        let convert = if parsed.iter().all(Parsed::has_letter_names) {
+            Parsed::into_nbw_by_letter_names
+        } else {
+            Parsed::into_nbw
+        };
+        let [first, second] = parsed.map(|parsed| within_budget(convert(parsed, &budget)));
         let result = match (first?, second?) {
             (Ok(first), Ok(second)) => match decide(&first, &second, &budget) {
                 Err(AlphabetError::Exhausted(exhausted)) => Err(exhausted),

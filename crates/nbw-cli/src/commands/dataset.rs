@@ -10,7 +10,7 @@ use nbw_datasets::{
 use nbw_transform::Transformation;
 
 use crate::options::{Limits, interval};
-use crate::output::{check_output, note, write_to};
+use crate::output::{check_output, checked_destination, note, write_to};
 use crate::progress;
 use crate::status::Status;
 use crate::stream::{self, Job};
@@ -247,13 +247,8 @@ impl Label {
             Ok((automaton.and_then(|automaton| Item::checked(automaton, &budget)), source))
         };
         let mut items = Vec::new();
-        let status = stream::each(
-            &self.files,
-            &self.limits.budget(),
-            threads,
-            &mut std::io::sink(),
-            label,
-            |_, (item, source)| {
+        let status =
+            stream::each(&self.limits.input(&self.files, threads), &mut std::io::sink(), label, |_, (item, source)| {
                 Ok(match item {
                     Ok(item) => {
                         items.push(Item { name: source.name, ..item });
@@ -264,8 +259,7 @@ impl Label {
                         Status::Unknown
                     }
                 })
-            },
-        );
+            });
         if status == Status::Error || items.is_empty() {
             note(format_args!("{} was not written", self.out.display()));
             return Ok(status);
@@ -298,11 +292,11 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> anyhow::Result<Status> {
-        self.out.iter().try_for_each(|out| check_output(out, [&self.data]))?;
-        let to_terminal = self.out.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout());
+        let out = checked_destination(self.out.as_deref(), &self.data)?;
+        let to_terminal = out.is_none() && std::io::IsTerminal::is_terminal(&std::io::stdout());
         ensure!(!to_terminal || matches!(self.to, ExportFormat::Hoa), "safetensors is binary; give --out FILE");
         let dataset = Dataset::load(&self.data)?;
-        write_to(self.out.as_deref(), |output| {
+        write_to(out, |output| {
             match self.to {
                 ExportFormat::Safetensors => write_safetensors(std::io::BufWriter::new(output), dataset.items())?,
                 ExportFormat::Hoa => {

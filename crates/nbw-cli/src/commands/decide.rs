@@ -130,7 +130,7 @@ impl Check {
             Ok(Answer { source: Some(source), ..answer })
         };
         write_to(None, |output| {
-            Ok(stream::each(&self.files, &self.limits.budget(), threads, output, check, |output, answer| {
+            Ok(stream::each(&self.limits.input(&self.files, threads), output, check, |output, answer| {
                 answer.print(output, self.json)
             }))
         })
@@ -154,7 +154,7 @@ impl Accepts {
         };
         let files = std::slice::from_ref(&self.file);
         write_to(None, |output| {
-            Ok(stream::each(files, &self.limits.budget(), threads, output, accepts, |output, answer| {
+            Ok(stream::each(&self.limits.input(files, threads), output, accepts, |output, answer| {
                 answer.print(output, self.json)
             }))
         })

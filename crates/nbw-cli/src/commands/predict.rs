@@ -86,7 +86,6 @@ impl Predict {
         let predictor = self.model.predictor()?;
         let Some(path) = &self.embeddings else { return self.predict(&predictor, |_, _| Ok(())) };
         check_output(path, self.files.iter().chain(&self.model.model))?;
-        anyhow::ensure!(path.as_os_str() != "-", "the guesses go to standard output; give --embeddings a file");
         write_to(Some(path), |file| {
             let (mut table, mut has_header) = (csv::Writer::from_writer(file), false);
             let status = self.predict(&predictor, |source, Prediction { probability_universal, embedding }| {

@@ -7,11 +7,12 @@ use anyhow::Context;
 use clap::{Args, ValueEnum};
 use nbw_complement::{Method, complement, complement_by};
 use nbw_core::{Budget, Exhausted, Nbw, reduce};
+use nbw_io::Parsed;
 
 use crate::options::Limits;
-use crate::output::{check_output, note, write_to};
+use crate::output::{checked_destination, note, write_to};
 use crate::status::Status;
-use crate::stream::{self, Job};
+use crate::stream::{self, Input, Job};
 
 #[derive(Args)]
 pub struct Complement {
@@ -95,7 +96,7 @@ impl Options {
         name_prefix: &str,
         change: impl Fn(Nbw, &Budget) -> Result<Nbw, Exhausted> + Sync,
     ) -> anyhow::Result<Status> {
-        self.out.iter().try_for_each(|out| check_output(out, [&self.file]))?;
+        let out = checked_destination(self.out.as_deref(), &self.file)?;
         let work = |Job { source, automaton, budget, .. }| {
             anyhow::ensure!(self.to != Format::Ba || source.index == 0, "{source}: a BA file holds only one automaton");
             let automaton = match automaton.and_then(|automaton| change(automaton, &budget)) {
@@ -117,8 +118,10 @@ impl Options {
                 Ok(Status::Unknown)
             }
         };
-        write_to(self.out.as_deref(), |output| {
-            Ok(stream::each(std::slice::from_ref(&self.file), &self.limits.budget(), threads, output, work, emit))
-        })
+        let input = Input {
+            convert: Parsed::into_nbw_by_letter_names,
+            ..self.limits.input(std::slice::from_ref(&self.file), threads)
+        };
+        write_to(out, |output| Ok(stream::each(&input, output, work, emit)))
     }
 }

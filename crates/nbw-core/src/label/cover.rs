@@ -1,35 +1,134 @@
 //! From letters to formulas: irredundant sums of products (Minato, 1992; Morreale, 1970).
 
+use rustc_hash::FxHashMap;
+
+use super::Classes;
 use super::diagram::{Label, Labels};
-use crate::{Alphabet, AlphabetError, Letter};
+use crate::{Alphabet, AlphabetError, Letter, Meter};
+
+/// Past this many cubes, and as many as it has decisions, a formula is given as decisions.
+const MAX_CUBES: usize = 1000;
+/// The store is shared for speed, and emptied at this size, since its limit is meant for one formula.
+const MAX_SHARED_NODES: usize = 100_000;
 
 /// A conjunction of literals: propositions by number, in order, each with its value.
 pub type Cube = Vec<(usize, bool)>;
 
-impl Labels<'_> {
-    /// Cubes whose union is the valuations of the sorted `letters`, and from which no cube or literal can be dropped.
-    pub fn cover(&mut self, alphabet: &Alphabet, letters: &[Letter]) -> Result<Vec<Cube>, AlphabetError> {
-        let is_member = |letter| letters.binary_search(&Letter::new(letter)).is_ok();
-        let label = self.import(alphabet, |letter| Label::leaf(usize::from(is_member(letter))))?;
-        let mut cubes = Vec::new();
-        self.cover_between(label, label, &mut Cube::new(), &mut cubes)?;
-        Ok(cubes)
+/// Where a decision leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Branch {
+    /// To this value.
+    Constant(bool),
+    /// To the earlier decision with this number.
+    Decision(usize),
+}
+
+/// A Boolean function, for writing down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Formula {
+    /// A disjunction from which no cube or literal can be dropped.
+    Cubes(Vec<Cube>),
+    /// For a function of too many cubes: propositions with their branches for false and true. The last is the root.
+    Decisions(Vec<(usize, [Branch; 2])>),
+}
+
+/// Finds formulas for sets of letters of one alphabet, each in time that depends on those letters alone.
+pub struct Formulas<'a> {
+    classes: &'a Classes,
+    /// The nodes of the alphabet's diagram that lead straight to each node or letter.
+    parents: FxHashMap<Label, Vec<u32>>,
+    store: Labels<'a>,
+}
+
+impl<'a> Formulas<'a> {
+    /// Fails for named letters.
+    pub fn new(alphabet: &'a Alphabet, meter: &'a Meter) -> Result<Self, AlphabetError> {
+        let classes = alphabet.classes().ok_or(AlphabetError::Mismatch)?;
+        let mut parents = FxHashMap::<_, Vec<_>>::default();
+        for (index, node) in (0..).zip(&classes.nodes) {
+            node.branches.iter().for_each(|&branch| parents.entry(branch).or_default().push(index));
+        }
+        Ok(Self { classes, parents, store: Labels::new([""; 0], meter)? })
     }
 
-    /// Covers all of `lower` and nothing outside `upper`, pushes each cube with `path` added, and returns what it covered.
-    fn cover_between(
-        &mut self,
-        lower: Label,
-        upper: Label,
-        path: &mut Cube,
-        cubes: &mut Vec<Cube>,
-    ) -> Result<Label, AlphabetError> {
+    /// A formula for the valuations of `letters`.
+    pub fn of(&mut self, letters: &[Letter]) -> Result<Formula, AlphabetError> {
+        if self.store.size > MAX_SHARED_NODES {
+            self.store = Labels::new([""; 0], self.store.meter)?;
+        }
+        let (label, decisions) = self.label(letters)?;
+        let mut cover = Cover { path: Cube::new(), cubes: Vec::new(), limit: MAX_CUBES.max(decisions) };
+        match self.store.cover_between(label, label, &mut cover) {
+            Err(AlphabetError::TooLarge { .. }) => {
+                let mut decisions = Vec::new();
+                self.list(label, &mut FxHashMap::default(), &mut decisions);
+                Ok(Formula::Decisions(decisions))
+            }
+            covered => covered.map(|_| Formula::Cubes(cover.cubes)),
+        }
+    }
+
+    /// The function, and the number of the alphabet's nodes that it depends on.
+    fn label(&mut self, letters: &[Letter]) -> Result<(Label, usize), AlphabetError> {
+        let mut values: FxHashMap<_, _> =
+            letters.iter().map(|letter| (Label::leaf(letter.index()), Label::TRUE)).collect();
+        let (mut pending, mut above): (Vec<_>, Vec<_>) = (values.keys().copied().collect(), Vec::new());
+        while let Some(label) = pending.pop() {
+            for &parent in self.parents.get(&label).into_iter().flatten() {
+                if values.insert(Label(parent), Label::FALSE).is_none() {
+                    pending.push(Label(parent));
+                    above.push(parent);
+                }
+            }
+        }
+        self.store.grow(above.len())?;
+        above.sort_unstable();
+        let value = |values: &FxHashMap<Label, Label>, label| values.get(&label).copied().unwrap_or(Label::FALSE);
+        for &index in &above {
+            let node = self.classes.nodes[index as usize];
+            values.insert(
+                Label(index),
+                self.store.nodes.test(node.proposition, node.branches.map(|branch| value(&values, branch))),
+            );
+        }
+        Ok((value(&values, self.classes.root), above.len()))
+    }
+
+    fn list(
+        &self,
+        label: Label,
+        known: &mut FxHashMap<Label, usize>,
+        decisions: &mut Vec<(usize, [Branch; 2])>,
+    ) -> Branch {
+        let Err(index) = label.value() else { return Branch::Constant(label == Label::TRUE) };
+        if !known.contains_key(&label) {
+            let node = self.store.nodes.0[index];
+            let branches = node.branches.map(|branch| self.list(branch, known, decisions));
+            known.insert(label, decisions.len());
+            decisions.push((node.proposition as usize, branches));
+        }
+        Branch::Decision(known[&label])
+    }
+}
+
+/// The cubes so far, and the literals that the next ones start with.
+struct Cover {
+    path: Cube,
+    cubes: Vec<Cube>,
+    limit: usize,
+}
+
+impl Labels<'_> {
+    /// Adds cubes for all of `lower` and nothing outside `upper`, and returns what they cover.
+    fn cover_between(&mut self, lower: Label, upper: Label, cover: &mut Cover) -> Result<Label, AlphabetError> {
         if lower == Label::FALSE {
             return Ok(Label::FALSE);
         }
         let Some(top) = self.nodes.top(upper).map(|top| top.max(self.nodes.top(lower).unwrap_or(0))) else {
-            self.grow(1 + path.len() / 6)?;
-            cubes.push(path.iter().rev().copied().collect());
+            if cover.cubes.len() == cover.limit {
+                return Err(AlphabetError::TooLarge { what: "cubes", limit: cover.limit });
+            }
+            cover.cubes.push(cover.path.iter().rev().copied().collect());
             return Ok(Label::TRUE);
         };
         let [lower, upper] = [lower, upper].map(|label| self.nodes.cofactors(label, top));
@@ -37,14 +136,14 @@ impl Labels<'_> {
         let mut left_over = Label::FALSE;
         for side in 0..2 {
             let needs_literal = self.choose(upper[1 - side], Label::FALSE, lower[side])?;
-            path.push((top as usize, side == 1));
-            covered[side] = self.cover_between(needs_literal, upper[side], path, cubes)?;
-            path.pop();
+            cover.path.push((top as usize, side == 1));
+            covered[side] = self.cover_between(needs_literal, upper[side], cover)?;
+            cover.path.pop();
             let missed = self.choose(covered[side], Label::FALSE, lower[side])?;
             left_over = self.or(left_over, missed)?;
         }
         let either_side = self.and(upper[0], upper[1])?;
-        let shared = self.cover_between(left_over, either_side, path, cubes)?;
+        let shared = self.cover_between(left_over, either_side, cover)?;
         let branches = [self.or(covered[0], shared)?, self.or(covered[1], shared)?];
         Ok(self.nodes.test(top, branches))
     }

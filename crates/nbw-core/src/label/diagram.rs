@@ -72,7 +72,7 @@ pub struct Labels<'m> {
     pub(super) propositions: Names,
     pub(super) nodes: Nodes,
     choices: FxHashMap<[Label; 3], Label>,
-    size: usize,
+    pub(super) size: usize,
     pub(super) meter: &'m Meter,
     pub(super) memory: Reservation<'m>,
 }

@@ -35,7 +35,7 @@ impl Labels<'_> {
 
     /// The common refinement of two alphabets over some of these propositions, with each letter's two origins.
     pub(crate) fn join(mut self, alphabets: [&Alphabet; 2]) -> Result<(Alphabet, Vec<Origins>), AlphabetError> {
-        let diagrams = [self.import(alphabets[0], Label::leaf)?, self.import(alphabets[1], Label::leaf)?];
+        let diagrams = [self.import(alphabets[0])?, self.import(alphabets[1])?];
         let (alphabet, classes) = self.expand_all(diagrams.into_iter())?;
         let origins = |leaves: Residue| {
             let mut origins = [Some(Letter::new(0)); 2];
@@ -45,19 +45,16 @@ impl Labels<'_> {
         Ok((alphabet, classes.into_iter().map(origins).collect()))
     }
 
-    /// The diagram of `alphabet` in this store's order of propositions, with `leaf` in place of each letter.
-    pub(super) fn import(
-        &mut self,
-        alphabet: &Alphabet,
-        leaf: impl Fn(usize) -> Label,
-    ) -> Result<Label, AlphabetError> {
+    /// The diagram of `alphabet` in this store's order of propositions.
+    fn import(&mut self, alphabet: &Alphabet) -> Result<Label, AlphabetError> {
         let (classes, names) = alphabet.classes().zip(alphabet.propositions()).ok_or(AlphabetError::Mismatch)?;
         let tests: Option<Vec<Label>> =
             names.map(|name| self.proposition(self.propositions.get_index_of(name)?)).collect();
         let tests = tests.ok_or(AlphabetError::Mismatch)?;
         self.meter.spend(4 * classes.nodes.len())?;
         let mut imported: Vec<Label> = Vec::with_capacity(classes.nodes.len());
-        let translate = |imported: &[Label], label: Label| label.value().map_or_else(|index| imported[index], &leaf);
+        let translate =
+            |imported: &[Label], label: Label| label.value().map_or_else(|index| imported[index], Label::leaf);
         for node in &classes.nodes {
             let [low, high] = node.branches.map(|branch| translate(&imported, branch));
             imported.push(self.choose(tests[node.proposition as usize], high, low)?);

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use nbw_core::{Alphabet, Builder, Edge, Letter, Meter, Nbw, StateId};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::split_outside_brackets;
 use crate::error::{Fault, excerpt};
@@ -40,14 +40,13 @@ pub(crate) fn parse(bytes: &[u8], meter: &Meter) -> Result<Nbw, Fault> {
         return Err(above.first().map_or_else(|| Fault::at(0, "the input is empty"), |line| fault(line, cause)));
     };
 
-    let mut initial = listed_states(&above, &mut states).map_err(|(line, cause)| fault(line, cause))?;
-    initial.extend(initial.is_empty().then_some(first_edge.source));
-    let listed = listed_states(&below, &mut states).map_err(|(line, cause)| fault(line, cause))?;
+    let listed = |lines: &[&str]| listed_states(lines, &states).map_err(|(number, cause)| fault(lines[number], cause));
+    let (initial, listed) = (listed(&above)?.unwrap_or_else(|| vec![first_edge.source]), listed(&below)?);
     if states.len() > MAX_STATES {
         return Err(Fault::too_many(0, "states", MAX_STATES));
     }
-    let mut accepting = vec![listed.is_empty(); states.len()];
-    listed.iter().for_each(|state| accepting[state.index()] = true);
+    let mut accepting = vec![listed.is_none(); states.len()];
+    listed.iter().flatten().for_each(|state| accepting[state.index()] = true);
 
     let mut sorted = letters.clone();
     sorted.sort_unstable();
@@ -61,10 +60,18 @@ pub(crate) fn parse(bytes: &[u8], meter: &Meter) -> Result<Nbw, Fault> {
     Ok(builder.build()?)
 }
 
-/// The lines that are not blank, trimmed, with any line ending.
+/// `#` alone may be a letter or a state.
+fn is_comment(line: &str) -> bool {
+    let is_remark = |rest: &str| !rest.trim_start().starts_with(',');
+    line.starts_with(['/', '#', '%'])
+        && (line.starts_with("//") || line[1..].strip_prefix([' ', '\t']).is_some_and(is_remark))
+}
+
+/// The lines that are neither blank nor comments, trimmed, with any line ending.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
-    ends.scan(0, |start, end| Some(text[std::mem::replace(start, end + 1)..end].trim())).filter(|line| !line.is_empty())
+    ends.scan(0, |start, end| Some(text[std::mem::replace(start, end + 1)..end].trim()))
+        .filter(|line| !line.is_empty() && !is_comment(line))
 }
 
 /// The letter, source and target of a line with an arrow.
@@ -78,37 +85,44 @@ fn transition(line: &str) -> Result<Option<[&str; 3]>, &'static str> {
     if memchr::memchr(b'>', target.as_bytes()).is_some() && split_outside_brackets(target, "->").is_some() {
         return Err("has two arrows");
     }
+    if memchr::memchr2(b'#', b'/', target.as_bytes()).is_some()
+        && [" #", "\t#", " //"].iter().any(|mark| split_outside_brackets(target.trim(), mark).is_some())
+    {
+        return Err("seems to end in a comment; give that a line of its own");
+    }
     Ok(Some(parts))
 }
 
 /// The states on the lines above or below the transitions.
 ///
-/// A state in no transition changes nothing beside another listed state, so a title or a comment there is harmless.
-/// Alone it would displace the default, and then it must look like a name.
-fn listed_states<'t>(lines: &[&'t str], states: &mut Names<'t>) -> Result<Vec<StateId>, (&'t str, &'static str)> {
+/// A state in no transition changes nothing beside one that is, so a title there is harmless. Alone it would displace
+/// the default, and then it must be named like another state, but for its digits.
+fn listed_states(lines: &[&str], states: &Names) -> Result<Option<Vec<StateId>>, (usize, &'static str)> {
     let mut listed = Vec::new();
-    for &line in lines {
-        let has = |separator| split_outside_brackets(line, separator).is_some();
-        if !states.contains(line) {
-            let starts_with_state = |separator| {
-                split_outside_brackets(line, separator).is_some_and(|(first, _)| states.contains(first.trim()))
-            };
-            if [" ", "\t", ",", ";"].into_iter().any(starts_with_state) {
-                return Err((line, "is not a state; list one on each line"));
-            }
-            let is_comment = line.starts_with(['#', '%']) || line.starts_with("//");
-            let mentions_state = || line.split([',', ' ', '-', '=', '>']).any(|word| states.contains(word));
-            if !is_comment && (line.contains("->") && !line.ends_with(']') || has(",") && mentions_state()) {
-                return Err((line, "is neither a state nor `letter,source->target`"));
-            }
-            if is_comment || has(" ") {
-                continue;
-            }
+    for (number, &line) in lines.iter().enumerate() {
+        if let Some(state) = states.get_index_of(line) {
+            listed.push(StateId::new(state));
+            continue;
         }
-        listed.push(StateId::new(states.insert_full(line).0));
+        let starts_with_state =
+            |separator| split_outside_brackets(line, separator).is_some_and(|(first, _)| states.contains(first.trim()));
+        if [" ", "\t", ",", ";"].into_iter().any(starts_with_state) {
+            return Err((number, "is not a state; list one on each line"));
+        }
+        let mentions_state = || line.split([',', ' ', '-', '=', '>']).any(|word| states.contains(word));
+        if (line.contains("->") && !line.ends_with(']'))
+            || (split_outside_brackets(line, ",").is_some() && mentions_state())
+        {
+            return Err((number, "is neither a state nor `letter,source->target`"));
+        }
     }
-    match lines.first() {
-        Some(line) if listed.is_empty() => Err((line, "is in no transition; if it is a title or a comment, remove it")),
-        _ => Ok(listed),
+    let pattern = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let is_named_alike = || {
+        let patterns: FxHashSet<_> = states.iter().map(|name| pattern(name)).collect();
+        lines.iter().any(|line| patterns.contains(&pattern(line)))
+    };
+    if lines.is_empty() || !listed.is_empty() || is_named_alike() {
+        return Ok((!lines.is_empty()).then_some(listed));
     }
+    Err((0, "is in no transition; remove it if it is a title, and give it a transition if it is a state"))
 }

@@ -43,9 +43,12 @@ pub fn write_ba(output: impl Write, automaton: &Nbw) -> Result<(), WriteError> {
                 .try_for_each(|part| output.write_all(part.as_bytes()))
         };
         if only_initial.is_none() {
-            for step in automaton.initial().iter().flat_map(|&state| automaton.moves(state)) {
-                edge(step.letter, &start, &states[step.target.index()])?;
+            let mut moves = automaton.initial().iter().flat_map(|&state| automaton.moves(state)).peekable();
+            // A state in no transition would look like a title.
+            if moves.peek().is_none() {
+                edge(Letter::new(0), &start, &start)?;
             }
+            moves.try_for_each(|step| edge(step.letter, &start, &states[step.target.index()]))?;
         }
         automaton
             .edges()
@@ -87,6 +90,7 @@ fn encoded(names: Vec<String>) -> Vec<String> {
         let line = format!("{name},");
         !name.is_empty()
             && name.trim() == name
+            && ![" #", "# ", "% ", "//"].iter().any(|comment| name.contains(comment))
             && !name.contains(|c: char| c.is_control() || c == '\u{feff}')
             && split_outside_brackets(&line, ",") == Some((name, ""))
             && split_outside_brackets(name, "->").is_none()

@@ -112,9 +112,11 @@ fn layered(syntax: &Syntax, terms: &[Term], meter: &Meter) -> Result<Buchi, Faul
     let mut layers = Vec::new();
     for term in std::iter::once(base).chain(terms.iter().copied().filter(|&term| term != base)) {
         meter.spend(10 * syntax.edges.len() + 100 * syntax.state_count)?;
+        let scratch = meter.reserve(200 * syntax.state_count + 32 * syntax.edges.len())?;
         let layer = Layer::new(term, syntax, &edge_sets);
+        drop(scratch);
         if layers.is_empty() || layer.awaited.iter().any(Option::is_some) {
-            memory.grow(96 * syntax.state_count)?;
+            memory.grow(48 * syntax.state_count)?;
             layers.push(layer);
         }
     }

@@ -10,9 +10,23 @@ use super::parser::{LabelAtom, Syntax};
 use crate::error::Fault;
 use crate::limits::MAX_EDGES;
 
-pub(crate) fn convert(mut syntax: Syntax, meter: &Meter) -> Result<Nbw, Fault> {
+/// With `by_names`, the result reads named letters in place of the valuations that spell them.
+pub(crate) fn convert(mut syntax: Syntax, by_names: bool, meter: &Meter) -> Result<Nbw, Fault> {
     let _syntax_memory = meter.reserve(size_of_val(&*syntax.edges) + 32 * syntax.state_count)?;
-    let (alphabet, letters) = letters(&mut syntax, meter)?;
+    let named = by_names.then(|| syntax.named_letters()).flatten();
+    let (mut alphabet, mut letters) = letters(&mut syntax, meter)?;
+    if let Some(named) = named {
+        let mut members = vec![Vec::new(); alphabet.letter_count()];
+        for letter in named.letters() {
+            let class = alphabet.letter_of(|name| Some(letter.index() >> name[1..].parse::<u32>().ok()? & 1 == 1));
+            members[class.expect("each proposition is a numbered bit").index()].push(letter);
+        }
+        for classes in &mut letters {
+            *classes = classes.iter().flat_map(|class| &members[class.index()]).copied().collect();
+            meter.spend(classes.len())?;
+        }
+        alphabet = named;
+    }
     let terms = terms(&syntax.condition, meter)?;
     let buchi = to_buchi(syntax, &terms, meter)?;
 

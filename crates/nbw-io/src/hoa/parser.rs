@@ -2,14 +2,14 @@
 
 use std::collections::hash_map::Entry;
 
-use nbw_core::{Meter, StateId};
+use nbw_core::{Alphabet, Meter, Reservation, StateId};
 use rustc_hash::FxHashMap;
 
 use super::acceptance::{Condition, Marks, parse_condition};
 use super::expression::{self, Op};
 use super::lexer::Lexer;
 use crate::error::{Fault, excerpt};
-use crate::limits::{MAX_ACCEPTANCE_SETS, MAX_EDGES, MAX_LETTERS, MAX_PROPOSITIONS, MAX_STATES};
+use crate::limits::{MAX_ACCEPTANCE_SETS, MAX_EDGES, MAX_IMPLICIT_PROPOSITIONS, MAX_PROPOSITIONS, MAX_STATES};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum LabelAtom {
@@ -30,6 +30,8 @@ pub(super) struct LabelledEdge {
 #[derive(Debug, Default)]
 pub(crate) struct Syntax {
     pub(super) propositions: Vec<String>,
+    /// What our writer's `letters:` header calls valuation 0, 1, ….
+    pub(super) letter_names: Vec<String>,
     pub(super) condition: Condition,
     pub(super) initial: Vec<StateId>,
     /// The expressions of all aliases and labels, one after another, and where each ends.
@@ -43,6 +45,14 @@ pub(crate) struct Syntax {
     /// The marks of each state that the body lists.
     pub(super) state_marks: Vec<(StateId, Marks)>,
     pub(super) state_names: Vec<(StateId, String)>,
+}
+
+impl Syntax {
+    /// The named letters that our writer spelled with these propositions, if it did.
+    pub(crate) fn named_letters(&self) -> Option<Alphabet> {
+        let spelled = Alphabet::numbered(self.letter_names.len()).ok()?;
+        spelled.propositions()?.eq(&self.propositions).then(|| Alphabet::named(&self.letter_names).ok())?
+    }
 }
 
 /// Parses the automaton that `text` starts with, and gives its length. `name` is set as soon as it is read.
@@ -113,6 +123,11 @@ impl<'t> Parser<'t> {
                 () if is("Alias") => self.alias().map(|()| false)?,
                 () if is("name") => {
                     *name = self.lexer.string()?;
+                    self.skip_values().map(|()| false)?
+                }
+                () if is("letters") => {
+                    self.syntax.letter_names =
+                        std::iter::from_fn(|| self.lexer.string().transpose()).collect::<Result<_, _>>()?;
                     self.skip_values().map(|()| false)?
                 }
                 () if is("HOA") => return Err(Fault::at(at, "a new automaton starts before the last one's --BODY--")),
@@ -286,7 +301,7 @@ impl<'t> Parser<'t> {
     /// The label of a state's edge number `index` when none has one written.
     fn implicit_label(&mut self, index: usize, at: usize) -> Result<u32, Fault> {
         let propositions = self.syntax.propositions.len();
-        if propositions > MAX_LETTERS.ilog2() as usize {
+        if propositions > MAX_IMPLICIT_PROPOSITIONS {
             return Err(Fault::at(
                 at,
                 format!("this edge has no label, and {propositions} propositions are too many for implicit ones"),
@@ -372,15 +387,21 @@ impl<'t> Parser<'t> {
             }
             let marks = self.marks()?;
             self.syntax.state_marks.push((state, marks));
-            let edges = self.edges(state, state_label, at)?;
-            self.meter.spend(20 + 10 * edges)?;
-            memory.grow(32 + 24 * edges)?;
+            self.meter.spend(20)?;
+            memory.grow(32)?;
+            self.edges(state, state_label, at, &mut memory)?;
         }
         Ok(())
     }
 
-    /// Parses the edges of the state listed at `state_at`, and counts them.
-    fn edges(&mut self, source: StateId, state_label: Option<u32>, state_at: usize) -> Result<usize, Fault> {
+    /// Parses the edges of the state listed at `state_at`.
+    fn edges(
+        &mut self,
+        source: StateId,
+        state_label: Option<u32>,
+        state_at: usize,
+        memory: &mut Reservation,
+    ) -> Result<(), Fault> {
         let (mut count, mut implicit) = (0, 0);
         while matches!(self.lexer.peek()?, b'[' | b'0'..=b'9') {
             let at = self.lexer.position;
@@ -405,6 +426,8 @@ impl<'t> Parser<'t> {
                 return Err(Fault::too_many(at, "edges", MAX_EDGES));
             }
             self.syntax.edges.push(LabelledEdge { source, label, target });
+            self.meter.spend(10)?;
+            memory.grow(24)?;
             count += 1;
         }
         if implicit > 0 && (implicit != count || count != 1 << self.syntax.propositions.len()) {
@@ -412,6 +435,6 @@ impl<'t> Parser<'t> {
             let cause = format!("state {source} needs a label on every edge, or exactly {valuations} edges with none");
             return Err(Fault::at(state_at, cause));
         }
-        Ok(count)
+        Ok(())
     }
 }
