@@ -56,10 +56,13 @@ def time_cases(path: str, first: str, limit: str) -> None:
 
 
 def rejected_by(automaton: spot.twa_graph) -> spot.twa_graph:
-    complement = everything(automaton) if automaton.is_empty() else spot.complement(automaton)
-    # Spot's product refuses some complements for a stale flag that says "not weak".
-    complement.prop_reset()
-    return complement
+    if automaton.is_empty():
+        return everything(automaton)
+    try:
+        return spot.complement(automaton)
+    except RuntimeError:
+        # Spot 2.16 trips over a flag of its own on some Rabin automata, but not on their parity form.
+        return spot.complement(spot.acd_transform(automaton))
 
 
 def accepts(automaton: spot.twa_graph, word: str) -> bool:

@@ -25,7 +25,7 @@ const CONDITIONS: [&str; 12] = [
     "generalized-Rabin 2 1 2",
     "parity rand rand 2..4",
     "random 1..4",
-    "Inf(!0) & (Fin(!1) | Inf(2))",
+    "Inf(0) & (Fin(1) | Inf(2))",
 ];
 
 /// Options of `randaut`: small and dense, state-based, complete, and larger.

@@ -54,7 +54,6 @@ pub struct Measured {
     pub code: Option<i32>,
     pub cpu_seconds: f64,
     pub wall_seconds: f64,
-    pub peak_bytes: u64,
 }
 
 pub fn measure(command: &mut Command) -> anyhow::Result<Measured> {
@@ -65,7 +64,7 @@ pub fn measure(command: &mut Command) -> anyhow::Result<Measured> {
     let end = child.wait4()?;
     let (cpu_seconds, wall_seconds) =
         ((end.rusage.utime + end.rusage.stime).as_secs_f64(), began.elapsed().as_secs_f64());
-    Ok(Measured { output, code: end.status.code(), cpu_seconds, wall_seconds, peak_bytes: end.rusage.maxrss })
+    Ok(Measured { output, code: end.status.code(), cpu_seconds, wall_seconds })
 }
 
 /// [`measure`] for a program that must succeed.

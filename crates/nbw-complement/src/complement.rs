@@ -3,7 +3,8 @@
 use nbw_core::{Budget, Builder, Exhausted, Meter, Nbw, StateId, reduce_within};
 
 use crate::construction::{Construction, Elevator, Explored, Rank, Safra, Shape, Tuple};
-use crate::sets::{StateSet, with_sets};
+use crate::sets::{Dense, StateSet, with_sets};
+use crate::state_order::rerouted;
 use crate::table::Table;
 use crate::universality::{reduced, rejected_word, short_lookahead, simulation};
 use crate::windows::Windows;
@@ -80,12 +81,21 @@ fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhauste
     }
     let fewest = complements.iter().map(Nbw::state_count).min().unwrap_or(0);
     complements.retain(|complement| complement.state_count() <= fewest + (2 * fewest + 50).min(500));
-    let reduced: Vec<_> =
-        complements.iter().map(|complement| reduce_within(complement, meter)).collect::<Result<_, _>>()?;
+    let reduced: Vec<_> = complements.iter().map(|complement| shrunk(complement, meter)).collect::<Result<_, _>>()?;
     reduced
         .into_iter()
         .min_by_key(|complement| (complement.state_count(), complement.edge_count()))
         .ok_or(Exhausted::Memory)
+}
+
+/// [`reduce_within`], and for a small result a second round with exact inclusions between its states.
+fn shrunk(complement: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
+    let reduced = reduce_within(complement, meter)?;
+    if !(3..=64).contains(&reduced.state_count()) {
+        return Ok(reduced);
+    }
+    let again = || reduce_within(&rerouted::<Dense<1>>(&reduced.saturated(), meter)?, meter);
+    Ok(meter.attempt(5_000_000, again)?.unwrap_or(reduced))
 }
 
 /// A macrostate whose states win the lookahead game accepts nothing, and gets no edges.

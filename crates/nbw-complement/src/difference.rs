@@ -28,7 +28,7 @@ pub(crate) fn word_in_difference(sub: &Nbw, sup: &Nbw, meter: &Meter) -> Result<
     let sup = sup.saturated();
     let mut allowance = 4 * size as u64 + 1000;
     let mut opening = with_sets!(sup.state_count(), S => methods::<S>(&sub, &sup, None, meter)?);
-    opening.push(deferred(100 * size, || {
+    opening.push(deferred(16 * size, || {
         let is_included = starts_bisimilar(&sub, &sup, meter)?;
         Ok(Box::new(move |_| Ok(if is_included { Progress::Decided(None) } else { Progress::Spent })))
     }));

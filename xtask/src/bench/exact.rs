@@ -41,7 +41,6 @@ struct Timed {
 struct Ours {
     answers: Vec<Option<Timed>>,
     cpu_seconds: f64,
-    peak_bytes: u64,
 }
 
 struct Bench<'a> {
@@ -66,7 +65,6 @@ impl Exact {
             "Spot (s)",
             "nbw (s)",
             "faster by",
-            "nbw's peak (MB)",
         ]);
         let mut sizes = Table::new(&[
             "suite",
@@ -148,7 +146,6 @@ impl Bench<'_> {
             rounded(spot_seconds),
             rounded(on_decided.cpu_seconds),
             format!("{}×", rounded(spot_seconds / on_decided.cpu_seconds)),
-            on_decided.peak_bytes.max(on_open.peak_bytes) / 1_000_000,
         ])
     }
 
@@ -197,8 +194,7 @@ impl Bench<'_> {
                 corpus::holds(&verdict).map(|holds| Timed { answer: usize::from(holds), seconds })
             };
             ours.answers.extend(run.json_lines()?.into_iter().map(timed));
-            (ours.cpu_seconds, ours.peak_bytes) =
-                (ours.cpu_seconds + run.cpu_seconds, ours.peak_bytes.max(run.peak_bytes));
+            ours.cpu_seconds += run.cpu_seconds;
         }
         Ok(ours)
     }
