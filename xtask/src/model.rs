@@ -30,16 +30,16 @@ pub struct Train {
     #[arg(long, default_value = "crates/nbw-gnn/built-in.model")]
     out: PathBuf,
     /// The number of automata, roughly
-    #[arg(long, default_value_t = 2_000_000)]
+    #[arg(long, default_value_t = 1_200_000)]
     size: usize,
     /// Passes over them
-    #[arg(long, default_value_t = 10)]
+    #[arg(long, default_value_t = 6)]
     epochs: usize,
     /// Automata in one step
-    #[arg(long, default_value_t = 512)]
+    #[arg(long, default_value_t = 128)]
     batch_size: usize,
     /// The features of a state
-    #[arg(long, default_value_t = 128)]
+    #[arg(long, default_value_t = 64)]
     width: usize,
 }
 

@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod dataset;
 pub mod decide;
+mod parameters;
 pub mod predict;
 pub mod rewrite;
 pub mod train;

@@ -1,5 +1,6 @@
 //! The `nbw` command: arguments, progress and printing. The work is done by the library crates.
 
+mod answer;
 mod commands;
 mod options;
 mod output;

@@ -1,13 +1,11 @@
 //! Options that several commands share.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::Context;
 use clap::Args;
 use nbw_core::Budget;
-use nbw_datasets::Interval;
 use nbw_gnn::{Device, Model, Predictor};
 use nbw_io::Parsed;
 
@@ -59,11 +57,4 @@ impl ModelOptions {
     pub fn predictor(&self) -> anyhow::Result<Predictor> {
         Ok(self.model.as_ref().map_or_else(|| Ok(Model::built_in()), Model::load)?.predictor(self.device.device)?)
     }
-}
-
-/// `A..B`, both included, or `A` alone.
-pub fn interval<T: FromStr + Copy>(text: &str) -> anyhow::Result<Interval<T>> {
-    let (least, most) = text.split_once("..").unwrap_or((text, text));
-    let bounds = least.trim().parse().ok().zip(most.trim_start_matches('=').trim().parse().ok());
-    bounds.map(|(least, most)| Interval(least, most)).context("expected a number, or a range such as 3..9")
 }

@@ -81,7 +81,8 @@ impl Budget {
             steps: Cell::new(0),
             step_limit: Cell::new(self.steps),
             next_check: Cell::new(0),
-            free_memory: Cell::new(self.memory),
+            // The allocator holds more than it hands out.
+            free_memory: Cell::new(self.memory / 4 * 3),
         }
     }
 }
@@ -189,7 +190,7 @@ mod tests {
         let held = meter.reserve(60).unwrap();
         assert_eq!(meter.reserve(60).err(), Some(Exhausted::Memory));
         drop(held);
-        assert!(meter.reserve(100).is_ok());
+        assert!(meter.reserve(60).is_ok());
     }
 
     #[test]

@@ -6,9 +6,11 @@ use rayon::prelude::*;
 
 use crate::architecture::Target;
 use crate::batch::Batch;
+use crate::device::on_backend;
+use crate::error::check_range;
 use crate::kernels::AdamStep;
 use crate::network::{Network, download, upload};
-use crate::{Architecture, Example, GnnError, Kernels, Matrix, Model};
+use crate::{Architecture, Device, Example, GnnError, Kernels, Matrix, Model};
 
 /// A thread's share of a batch is not worth less than this many graphs.
 const SMALLEST_SHARE: usize = 16;
@@ -21,7 +23,7 @@ pub(crate) fn shares<B: Kernels>(architecture: &Architecture, batch: &[&Example]
 }
 
 /// Each graph has `weight` in the loss, and its labelled states together have as much again.
-pub(crate) fn encode(architecture: &Architecture, examples: &[&Example], weight: f32) -> Batch {
+fn encode(architecture: &Architecture, examples: &[&Example], weight: f32) -> Batch {
     let mut targets: Vec<_> =
         examples.iter().map(|example| Target { state: None, is_universal: example.is_universal, weight }).collect();
     for (graph, example) in examples.iter().enumerate() {
@@ -83,5 +85,19 @@ impl<B: Kernels> Stepper<B> {
     pub fn download(&self) -> Result<(Vec<Matrix>, [Vec<Matrix>; 2]), GnnError> {
         let all = |tensors: &[Tensor<B, 2>]| tensors.iter().cloned().map(download).collect::<Result<Vec<_>, _>>();
         Ok((all(&self.network.weights)?, [all(&self.moments[0])?, all(&self.moments[1])?]))
+    }
+}
+
+impl Model {
+    /// The two logits of each example, and the gradient of their mean loss in the shape of [`Self::weights`], for
+    /// comparing devices and other implementations.
+    pub fn gradients(&self, examples: &[Example], device: Device) -> Result<(Matrix, Vec<Matrix>), GnnError> {
+        self.check()?;
+        check_range("the number of examples", examples.len(), 1 << 16)?;
+        let batch = encode(&self.architecture, &Vec::from_iter(examples), (examples.len() as f32).recip());
+        on_backend!(device, B => {
+            let (logits, gradients) = Network::<B>::new(self, &Default::default()).backward(batch, None);
+            Ok((download(logits)?, gradients.into_iter().flatten().map(download).collect::<Result<_, _>>()?))
+        })
     }
 }

@@ -109,7 +109,8 @@ impl Accuracies {
 
 /// How a cell was run, for a caption.
 pub fn protocol(cell: &Cell, seeds: u64) -> String {
-    format!("{} epochs, {seeds} seed{}", cell.settings.epochs, if seeds == 1 { "" } else { "s" })
+    let counted = |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    format!("{}, {}", counted(cell.settings.epochs as u64, "epoch"), counted(seeds, "seed"))
 }
 
 fn caption(lab: &Lab, subject: &str) -> String {

@@ -8,7 +8,7 @@ use nbw_complement::{Counterexample, Equivalence, Inclusion, equivalent, include
 use nbw_core::{AlphabetError, Budget, Nbw};
 use nbw_io::{Parsed, format_word};
 
-use super::decide::Answer;
+use crate::answer::Answer;
 use crate::options::Limits;
 use crate::output::write_to;
 use crate::status::Status;
