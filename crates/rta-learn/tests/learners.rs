@@ -52,6 +52,17 @@ fn annealing_puts_a_bound_between_close_delays_of_a_large_sample() {
 }
 
 #[test]
+fn annealing_finds_one_late_event_in_long_strings() {
+    let (mut rng, mut sample) = (ChaCha8Rng::seed_from_u64(0), Sample::new());
+    for _ in 0..120 {
+        let events: Vec<_> = (0..400).map(|_| ("beat", rng.random_range(0.0..1000.0))).collect();
+        sample.push(Some(events.iter().all(|event| event.1 <= 998.0)), events).unwrap();
+    }
+    let rta = with_threads(2, &sample).rta;
+    assert_eq!((rta.states().len(), rta.splits(), rta.evaluate(&sample).errors()), (2, 1, 0));
+}
+
+#[test]
 fn state_merging_agrees_with_any_consistent_sample() {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     for round in 0..400 {

@@ -19,6 +19,8 @@ const FINE_RATE: f64 = 0.15;
 const SPLITS: f32 = 0.8;
 /// The chance of a merge, and of a clone, for each state of a hot sweep.
 const RESHAPE_RATE: f64 = 0.05;
+/// A row that saves this many nats for each of its guards is always taken.
+const SURE_GAIN: f64 = 12.0;
 /// The fixed work of a move, in events.
 const MOVE_WORK: u64 = 50;
 /// The nats that a hot merge may lose on the labels, for the state and for each of its splits.
@@ -75,6 +77,9 @@ impl<'g> Walker<'g> {
 
     /// Redraws every row once, and tries to merge or clone some states.
     pub fn sweep(&mut self, climate: Climate, clock: Clock) -> Result<(), Exhausted> {
+        if let Climate::Hot { states, .. } = climate {
+            self.offer_trap(states);
+        }
         for state in members(self.chain.reachable()) {
             self.work += MOVE_WORK + self.chain.grid.symbols() as u64;
             let live = self.chain.reachable();
@@ -99,15 +104,25 @@ impl<'g> Walker<'g> {
         *self.cost.get_or_insert_with(|| self.chain.cost())
     }
 
-    /// The price of each label in each state, judged by the strings that are not among the visits.
-    fn prices_without_visits(&mut self) -> [Bytes; 2] {
+    /// The price of each label in each state. The visiting strings would vouch for where they are, so they are left
+    /// out of the counts as long as others remain. An empty state is priced as if it held one label or the other.
+    fn label_prices(&mut self) -> [Bytes; 2] {
         self.turn += 1;
-        let mut counts = self.chain.counts;
+        let mut visiting = [[0; 2]; STATES];
         for visit in &self.visits {
             let is_new = std::mem::replace(&mut self.seen[visit.string()], self.turn) != self.turn;
-            counts[usize::from(self.chain.finals[visit.string()])][visit.label()] -= u32::from(is_new);
+            visiting[usize::from(self.chain.finals[visit.string()])][visit.label()] += u32::from(is_new);
         }
-        let prices = counts.map(|counts| self.chain.grid.coder.prices(counts));
+        let share = visiting.as_flattened().iter().sum::<u32>() as f32 / self.seen.len() as f32;
+        let coins: u64 = self.rng.random();
+        let prices: [_; STATES] = std::array::from_fn(|state| {
+            let (counts, left_out) =
+                (self.chain.counts[state], |count: u32| (count as f32 * (1.0 - share * share) + 0.5) as u32);
+            self.chain.grid.coder.prices(match counts {
+                [0, 0] => [[1, 0], [0, 1]][(coins >> state & 1) as usize],
+                _ => [0, 1].map(|label| counts[label] - left_out(visiting[state][label])),
+            })
+        });
         [0, 1].map(|label| Bytes(prices.map(|prices| (prices[label] as f32 * PARTS + 0.5) as u8)))
     }
 
@@ -132,7 +147,9 @@ impl<'g> Walker<'g> {
         let splits = SPLITS / self.chain.grid.symbols().clamp(2, 8) as f32;
         let (pieces, foreseen) = self.draw_row(&prior, splits / self.groups.len() as f32, heat as f32);
         if pieces != *self.chain.row(state, symbol) {
-            self.attempt(&mut [Edit { state, symbol, pieces }], foreseen, climate);
+            // On long strings the prices count one gain many times, which must not bar a move that pays for itself.
+            let credit = foreseen.max(-SURE_GAIN * pieces.len() as f64);
+            self.attempt(&mut [Edit { state, symbol, pieces }], credit, climate);
         }
     }
 
@@ -173,7 +190,7 @@ impl<'g> Walker<'g> {
     }
 
     fn price_groups(&mut self, groups: usize) {
-        let prices = self.prices_without_visits();
+        let prices = self.label_prices();
         self.totals.clear();
         self.totals.resize(groups, [0.0; STATES]);
         self.chain.price(&prices, &mut self.grouped, &mut self.totals);
@@ -257,15 +274,28 @@ impl<'g> Walker<'g> {
         })
     }
 
+    fn spare(&mut self, states: usize) -> Option<u8> {
+        members(!self.chain.reachable()).take_while(|&state| usize::from(state) < states).choose(&mut self.rng)
+    }
+
+    /// Makes a spare state one that is never left, so that a single redraw can find an event that decides the label.
+    fn offer_trap(&mut self, states: usize) {
+        let Some(state) = self.spare(states) else { return };
+        let grid = self.chain.grid;
+        let stay = |symbol| Edit {
+            state,
+            symbol,
+            pieces: joined([Piece { end: grid.letters_of(symbol).end, target: state }]),
+        };
+        self.chain.swap(&mut Vec::from_iter((0..grid.symbols()).map(stay)));
+    }
+
     /// Makes a spare state a copy of a busy one, and gives it some of the transitions that enter the original.
     fn clone_state(&mut self, states: usize) {
-        let live = self.chain.reachable();
-        let Some(spare) = members(!live).take_while(|&state| usize::from(state) < states).choose(&mut self.rng) else {
-            return;
-        };
+        let Some(spare) = self.spare(states) else { return };
         let original = self.chain.finals[self.rng.random_range(0..self.chain.finals.len())];
         let mut coins: u64 = self.rng.random();
-        let mut edits = self.redirections(live, |target| {
+        let mut edits = self.redirections(self.chain.reachable(), |target| {
             coins = coins.rotate_left(u32::from(target == original));
             if target == original && coins & 1 == 1 { spare } else { target }
         });

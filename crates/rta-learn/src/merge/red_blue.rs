@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::evidence::{Suffixes, Tail};
 use crate::automaton::bound_between;
@@ -25,11 +26,8 @@ enum Link {
     Blue(usize),
 }
 
-struct Red {
-    label: Option<bool>,
-    /// For each symbol, the upper end and the target of each guard.
-    rows: Vec<Vec<(f64, Link)>>,
-}
+/// The upper end and the target of each guard of a row.
+type Guards = SmallVec<[(f64, Link); 1]>;
 
 #[derive(Default)]
 struct Blue {
@@ -61,8 +59,10 @@ struct Search<'s> {
     suffixes: &'s Suffixes,
     symbols: usize,
     clock: Clock<'s>,
-    /// The last is a spare that nothing leads to.
-    reds: Vec<Red>,
+    /// Of each red state. The last is a spare that nothing leads to.
+    labels: Vec<Option<bool>>,
+    /// By red state and symbol.
+    rows: Vec<Guards>,
     blues: Vec<Blue>,
     ended: usize,
 }
@@ -74,7 +74,8 @@ pub fn learn(
     clock: Clock,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Vec<State>, LearnError> {
-    let mut search = Search { suffixes, symbols, clock, reds: Vec::new(), blues: Vec::new(), ended: 0 };
+    let mut search =
+        Search { suffixes, symbols, clock, labels: Vec::new(), rows: Vec::new(), blues: Vec::new(), ended: 0 };
     search.add_spare()?;
     search.settle(0, suffixes.strings.iter().copied());
     search.add_spare()?;
@@ -83,26 +84,31 @@ pub fn learn(
         let explained = search.ended as f64 / suffixes.strings.len() as f64;
         progress(Progress { elapsed: clock.elapsed(), states: search.spare(), explained });
     }
-    let state = |(index, red): (usize, &Red)| {
-        let target = |link| if let Link::Red(target) = link { target } else { index };
-        let row = |guards: &Vec<(f64, Link)>| Row::joined(guards.iter().map(|&(end, link)| (end, target(link) as u32)));
-        State { accepting: red.label == Some(true), rows: red.rows.iter().map(row).collect() }
-    };
-    Ok(search.reds[..search.spare()].iter().enumerate().map(state).collect())
+    Ok((0..search.spare()).map(|red| search.state(red)).collect())
 }
 
 impl Search<'_> {
     fn spare(&self) -> usize {
-        self.reds.len() - 1
+        self.labels.len() - 1
+    }
+
+    /// A transition that no string takes becomes a loop.
+    fn state(&self, red: usize) -> State {
+        let target = |link| if let Link::Red(target) = link { target } else { red };
+        let row = |guards: &Guards| Row::joined(guards.iter().map(|&(end, link)| (end, target(link) as u32)));
+        let rows = self.rows[red * self.symbols..][..self.symbols].iter().map(row).collect();
+        State { accepting: self.labels[red] == Some(true), rows }
     }
 
     fn add_spare(&mut self) -> Result<(), LearnError> {
-        if self.reds.len() * self.symbols > MAX_ROWS {
+        if self.rows.len() > MAX_ROWS {
             return Err(LearnError::TooLarge { what: "pairs of a state and a symbol", limit: MAX_ROWS });
         }
-        let rows = (0..self.symbols).map(|symbol| vec![(f64::INFINITY, self.add_blue(self.reds.len(), symbol))]);
-        let red = Red { label: None, rows: rows.collect() };
-        self.reds.push(red);
+        for symbol in 0..self.symbols {
+            let blue = self.add_blue(self.labels.len(), symbol);
+            self.rows.push(Guards::from([(f64::INFINITY, blue)]));
+        }
+        self.labels.push(None);
         Ok(())
     }
 
@@ -122,7 +128,7 @@ impl Search<'_> {
         let mut best: Option<(f64, usize, Step)> = None;
         for &blue in blues.iter().take(CANDIDATES) {
             let mut steps = Vec::new();
-            for red in 0..self.reds.len() {
+            for red in 0..self.labels.len() {
                 steps.extend(self.merge_gain(blue, red).map(|gain| (gain, Step::Merge(red))));
                 self.clock.check()?;
             }
@@ -149,8 +155,12 @@ impl Search<'_> {
         'tails: for mut tail in tails {
             let mut state = start;
             for event in self.suffixes.events(tail) {
-                let row = &self.reds[state].rows[event.symbol as usize];
-                state = match row[row.partition_point(|guard| guard.0 < event.delay)].1 {
+                let row = &self.rows[state * self.symbols + event.symbol as usize];
+                let link = match &row[..] {
+                    [only] => only.1,
+                    guards => guards[guards.partition_point(|guard| guard.0 < event.delay)].1,
+                };
+                state = match link {
                     Link::Red(target) => target,
                     Link::Blue(blue) if Some(blue) == merged => start,
                     Link::Blue(blue) => {
@@ -161,7 +171,7 @@ impl Search<'_> {
                 tail = tail.rest();
             }
             let fresh = || arrivals.labelled.iter().find(|labelled| labelled.0 == state).map(|labelled| labelled.1);
-            match self.reds[state].label.or_else(fresh) {
+            match self.labels[state].or_else(fresh) {
                 Some(label) if label != tail.label => return None,
                 Some(_) => {}
                 None => arrivals.labelled.push((state, tail.label)),
@@ -211,13 +221,14 @@ impl Search<'_> {
         let tails: Vec<_> = self.tails(blue).collect();
         let Blue { source, symbol, .. } = self.blues[blue];
         self.blues[blue] = Blue { source, symbol, ..Blue::default() };
-        let guard = self.reds[source].rows[symbol].iter().position(|guard| guard.1 == Link::Blue(blue));
+        let row = source * self.symbols + symbol;
+        let guard = self.rows[row].iter().position(|guard| guard.1 == Link::Blue(blue));
         let guard = guard.expect("a blue state has a transition");
         match step {
-            Step::Merge(red) => self.reds[source].rows[symbol][guard].1 = Link::Red(red),
+            Step::Merge(red) => self.rows[row][guard].1 = Link::Red(red),
             Step::Split(bound) => {
                 let below = self.add_blue(source, symbol);
-                self.reds[source].rows[symbol].insert(guard, (bound, below));
+                self.rows[row].insert(guard, (bound, below));
             }
         }
         self.settle(source, tails.into_iter());
@@ -226,7 +237,7 @@ impl Search<'_> {
 
     fn settle(&mut self, start: usize, tails: impl Iterator<Item = Tail>) {
         let arrivals = self.run(start, None, tails).expect("the step was checked");
-        arrivals.labelled.iter().for_each(|&(state, label)| self.reds[state].label = Some(label));
+        arrivals.labelled.iter().for_each(|&(state, label)| self.labels[state] = Some(label));
         self.ended += arrivals.ended;
         for group in arrivals.waiting.chunk_by(|left, right| left.0 == right.0) {
             let (blue, word) = group[0].0;
