@@ -52,10 +52,17 @@ impl Effort {
     }
 
     /// Errors are either wrong labels or a missed structure, and only a longer search tells which.
-    fn has_converged(&self, errors: usize, strings: usize) -> bool {
-        let doubt = 100.0 * errors as f64 / strings.max(2000) as f64;
+    fn has_converged(&self, errors: usize, part: &[Example]) -> bool {
+        let percentage = 100.0 * errors as f64 / part.len().max(2000) as f64;
+        let doubt = percentage.max(if is_weak(errors, part) { (errors as f64 / 4.0).min(10.0) } else { 0.0 });
         self.since_improvement >= self.until_improvement.max(PATIENCE * (1.0 + doubt * doubt))
     }
+}
+
+/// Whether the errors are more than half of the rarer label: with few positives, rejecting everything looks accurate.
+fn is_weak(errors: usize, part: &[Example]) -> bool {
+    let positives = part.iter().filter(|example| example.label == Some(true)).count();
+    2 * errors > positives.min(part.len() - positives)
 }
 
 /// Learns from a sample that is labelled and not empty.
@@ -80,7 +87,7 @@ pub fn learn(sample: &Sample, seed: u64, clock: Clock, progress: &mut dyn FnMut(
         effort.record(planner.passes, best.cost < before - IMPROVEMENT);
         let explained = 1.0 - best.errors as f64 / part.len() as f64;
         progress(Progress { elapsed: clock.elapsed(), states: best.rta.states().len(), explained });
-        let has_converged = effort.has_converged(best.errors, part.len()) && clock.early().check().is_ok();
+        let has_converged = effort.has_converged(best.errors, part) && clock.early().check().is_ok();
         if has_converged && part.len() == examples.len() {
             break None;
         }
@@ -91,7 +98,7 @@ pub fn learn(sample: &Sample, seed: u64, clock: Clock, progress: &mut dyn FnMut(
             let fits = best.errors * 200 <= part.len();
             part = if 6 * part.len() >= examples.len() { &examples } else { &examples[..4 * part.len()] };
             best = run::fitted(best.rta, part, &Coder::new(part.len()), clock);
-            planner.explores = !(has_converged || fits) || best.errors * 50 > part.len();
+            planner.explores = !(has_converged || fits) || best.errors * 50 > part.len() || is_weak(best.errors, part);
             planner.passes = if planner.explores { planner.passes } else { PATIENCE };
             effort = Effort::default();
         }
@@ -152,5 +159,19 @@ impl<'b> Planner<'b> {
     /// The more symbols, the sooner a long string forgets the initial state, and the more a primer helps.
     fn primer(&mut self, grid: &Grid) -> Option<f64> {
         (self.rng.random_range(0..grid.symbols().max(1)) > 0).then(|| self.rng.random_range(0.4..0.7))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn missing_all_of_a_rare_label_is_not_taken_for_convergence() {
+        let effort = Effort { until_improvement: 0.0, since_improvement: 3.0 * PATIENCE };
+        let example = |is_positive| Example { events: &[], label: Some(is_positive), line: 1, case: None };
+        let part = |positives| Vec::from_iter((0..2000).map(|index| example(index < positives)));
+        assert!(effort.has_converged(20, &part(1000)));
+        assert!(!effort.has_converged(20, &part(20)));
     }
 }
