@@ -83,9 +83,6 @@ def is_complement(automaton: spot.twa_graph, other: spot.twa_graph) -> bool:
     return not automaton.intersects(other) and is_right(rejected, other, None)
 
 
-
-
-
 def faults(claim: dict[str, Any]) -> list[str]:
     automaton = spot.automaton(claim["automaton"])
     checks = {"universality": is_right(everything(automaton), automaton, claim["rejected"])}

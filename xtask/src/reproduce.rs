@@ -8,6 +8,7 @@ mod datasets;
 mod lab;
 mod model_questions;
 mod paper;
+mod rta;
 mod sweeps;
 
 use std::path::PathBuf;
@@ -42,7 +43,7 @@ impl Scale {
 /// An experiment runs twice: first to say which cells it needs, and then to write its files.
 type Experiment = fn(&Lab) -> anyhow::Result<()>;
 
-const EXPERIMENTS: [(&str, Experiment); 24] = [
+const EXPERIMENTS: [(&str, Experiment); 25] = [
     ("table-1", complements::table_1),
     ("table-2", datasets::table_2),
     ("table-3", datasets::table_3),
@@ -67,6 +68,7 @@ const EXPERIMENTS: [(&str, Experiment); 24] = [
     ("structure", model_questions::structure),
     ("attention", model_questions::attention),
     ("embeddings", model_questions::embeddings),
+    ("rta", |lab| if lab.is_planning() { Ok(()) } else { rta::run(lab.scale, &lab.out) }),
 ];
 
 #[derive(clap::Args)]

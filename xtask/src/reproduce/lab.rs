@@ -30,7 +30,7 @@ type Slot = Arc<Mutex<Option<Arc<Dataset>>>>;
 
 pub struct Lab {
     pub scale: Scale,
-    out: PathBuf,
+    pub out: PathBuf,
     /// The cells that were asked for, until planning ends.
     plan: Option<Mutex<Vec<Cell>>>,
     datasets: Mutex<HashMap<String, Slot>>,
