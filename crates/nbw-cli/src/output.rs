@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use nbw_datasets::container::write_atomically;
 use same_file::Handle;
 
@@ -25,12 +25,15 @@ pub fn json_line(value: &impl serde::Serialize) -> Vec<u8> {
 /// Refuses, before any work is done, an output that is one of the inputs or cannot be written.
 pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
     ensure!(output.as_os_str() != "-", "this result cannot go to standard output; give the path of a file");
-    ensure!(!output.is_dir(), "{} is a folder; give the path of a file", output.display());
     ensure!(
-        std::path::absolute(output)?.parent().is_some_and(Path::is_dir),
-        "the folder of {} does not exist",
+        !output.is_dir() && !output.to_string_lossy().ends_with(std::path::is_separator),
+        "{} is a folder; give the path of a file",
         output.display()
     );
+    if !output.exists() {
+        let probe = tempfile::tempfile_in(std::path::absolute(output)?.with_file_name(""));
+        probe.map_err(|cause| anyhow!("cannot write {}: {}", output.display(), cause.kind()))?;
+    }
     // Opening a named pipe would wait for its other end.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let Some(existing) = handle(output) else { return Ok(()) };

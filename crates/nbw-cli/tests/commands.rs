@@ -244,6 +244,7 @@ fn the_pipeline_runs_from_data_to_predictions() {
         4 + 8
     );
 
+    folder.run("train data --from model --out resumed --epochs 3 --resume", 2);
     folder.run("label data.hoa often --out own", 0);
     assert_eq!(folder.json("train own --from model --out tuned --epochs 1", 0).len(), 1);
 }

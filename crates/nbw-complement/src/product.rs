@@ -43,7 +43,7 @@ pub(crate) fn by_complement<'a, S: StateSet>(
     Ok(vec![search(sub, Safra::new(table()?)?, covered, meter)?, cheapest])
 }
 
-fn search<'a, C: Construction + 'a>(
+pub(crate) fn search<'a, C: Construction + 'a>(
     sub: &'a Nbw,
     construction: C,
     covered: impl FnMut(StateId, &C::Set) -> Result<bool, Exhausted> + 'a,

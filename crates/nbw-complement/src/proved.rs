@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::sets::StateSet;
 
 /// The sets for each state that are compared one by one. The others are found only if they are equal.
-const COMPARED: usize = 64;
+const COMPARED: usize = 256;
 
 /// Pairs of a state of one automaton, and a set of states of another that together accept all that it does.
 pub(crate) struct Proved<'m, S> {

@@ -129,51 +129,93 @@ impl Clone for Sparse {
 }
 
 impl Sparse {
+    /// The word at each index, for indices that rise. A short look ahead serves dense sets, and a search sparse ones.
     #[inline]
-    fn add(&mut self, index: u64, word: u64) {
-        match self.0.binary_search_by_key(&index, |block| block.0) {
-            Ok(position) => self.0[position].1 |= word,
-            Err(position) => self.0.insert(position, (index, word)),
+    fn reader(&self) -> impl FnMut(u64) -> u64 {
+        let mut rest = &self.0[..];
+        move |index| {
+            rest = &rest[seek(rest, index)..];
+            rest.first().filter(|block| block.0 == index).map_or(0, |block| block.1)
         }
     }
 
     #[inline]
-    fn word(&self, index: u64) -> u64 {
-        self.0.binary_search_by_key(&index, |block| block.0).map_or(0, |position| self.0[position].1)
+    fn mask(&mut self, mut mask: impl FnMut(u64) -> u64) {
+        let (blocks, mut kept) = (&mut self.0[..], 0);
+        for position in 0..blocks.len() {
+            let (index, word) = blocks[position];
+            blocks[kept] = (index, word & mask(index));
+            kept += usize::from(blocks[kept].1 != 0);
+        }
+        self.0.truncate(kept);
     }
+}
 
-    #[inline]
-    fn mask(&mut self, mask: impl Fn(u64) -> u64) {
-        self.0.retain(|(index, word)| {
-            *word &= mask(*index);
-            *word != 0
-        });
-    }
+/// The position of the first block from `index` on.
+#[inline]
+fn seek(blocks: &[(u64, u64)], index: u64) -> usize {
+    let near = blocks.iter().take(8).position(|block| block.0 >= index);
+    near.unwrap_or_else(|| blocks.partition_point(|block| block.0 < index))
 }
 
 impl StateSet for Sparse {
     fn insert(&mut self, state: StateId) {
-        self.add(state.index() as u64 / 64, 1 << (state.index() % 64));
+        let (index, bit) = (state.index() as u64 / 64, 1 << (state.index() % 64));
+        match self.0.binary_search_by_key(&index, |block| block.0) {
+            Ok(position) => self.0[position].1 |= bit,
+            Err(position) => self.0.insert(position, (index, bit)),
+        }
     }
 
     fn union_with(&mut self, other: &Self) {
-        other.0.iter().for_each(|&(index, word)| self.add(index, word));
+        let (mut position, mut missing) = (0, 0);
+        let blocks = &mut self.0[..];
+        for &(index, word) in &other.0 {
+            position += seek(&blocks[position..], index);
+            match blocks.get_mut(position) {
+                Some(block) if block.0 == index => block.1 |= word,
+                _ => missing += 1,
+            }
+        }
+        if missing == 0 {
+            return;
+        }
+        // Merges the missing blocks in from the back.
+        let mut own = self.0.len();
+        self.0.resize(own + missing, (0, 0));
+        let blocks = &mut self.0[..];
+        for &new in other.0.iter().rev() {
+            while own > 0 && blocks[own - 1].0 > new.0 {
+                own -= 1;
+                blocks[own + missing] = blocks[own];
+            }
+            if own == 0 || blocks[own - 1].0 != new.0 {
+                missing -= 1;
+                blocks[own + missing] = new;
+                if missing == 0 {
+                    return;
+                }
+            }
+        }
     }
 
     fn intersect_with(&mut self, other: &Self) {
-        self.mask(|index| other.word(index));
+        self.mask(other.reader());
     }
 
     fn subtract(&mut self, other: &Self) {
-        self.mask(|index| !other.word(index));
+        let mut word_at = other.reader();
+        self.mask(|index| !word_at(index));
     }
 
     fn intersects(&self, other: &Self) -> bool {
-        self.0.iter().any(|&(index, word)| word & other.word(index) != 0)
+        let mut word_at = other.reader();
+        self.0.iter().any(|&(index, word)| word & word_at(index) != 0)
     }
 
     fn is_subset(&self, other: &Self) -> bool {
-        self.0.len() <= other.0.len() && self.0.iter().all(|&(index, word)| word & !other.word(index) == 0)
+        let mut word_at = other.reader();
+        self.0.len() <= other.0.len() && self.0.iter().all(|&(index, word)| word & !word_at(index) == 0)
     }
 
     fn is_empty(&self) -> bool {
@@ -192,5 +234,41 @@ impl StateSet for Sparse {
 
     fn words(&self) -> usize {
         5 + 2 * self.0.capacity()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use nbw_core::strategy::config;
+    use proptest::collection::btree_set;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn members() -> impl Strategy<Value = BTreeSet<usize>> {
+        btree_set((0..30usize, 0..3usize).prop_map(|(block, bit)| 64 * block + 31 * bit), 0..40)
+    }
+
+    proptest! {
+        #![proptest_config(config(1000))]
+
+        #[test]
+        fn sparse_sets_agree_with_ordered_sets(left in members(), right in members()) {
+            let sparse = |set: &BTreeSet<usize>| Sparse::of(set.iter().rev().map(|&state| StateId::new(state)));
+            let applied = |operation: fn(&mut Sparse, &Sparse)| {
+                let mut result = sparse(&left);
+                operation(&mut result, &sparse(&right));
+                result
+            };
+            prop_assert!(sparse(&left).iter().map(StateId::index).eq(left.iter().copied()));
+            prop_assert!(applied(Sparse::union_with) == sparse(&(&left | &right)));
+            prop_assert!(applied(Sparse::intersect_with) == sparse(&(&left & &right)));
+            prop_assert!(applied(Sparse::subtract) == sparse(&(&left - &right)));
+            prop_assert_eq!(sparse(&left).intersects(&sparse(&right)), !left.is_disjoint(&right));
+            prop_assert_eq!(sparse(&left).is_subset(&sparse(&right)), left.is_subset(&right));
+            prop_assert!(sparse(&(&left & &right)).is_subset(&sparse(&right)));
+        }
     }
 }

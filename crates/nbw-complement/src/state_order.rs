@@ -6,9 +6,11 @@
 use nbw_core::{Builder, Exhausted, Meter, Nbw, Simulation, StateId};
 use rustc_hash::FxHashSet;
 
-use crate::product::{Order, by_complement};
+use crate::construction::Safra;
+use crate::product::search;
 use crate::sets::StateSet;
-use crate::turns::take_turns;
+use crate::table::Table;
+use crate::turns::Progress;
 use crate::windows::{Layout, Rule, Windows};
 
 /// A pair that takes longer counts as not included.
@@ -28,21 +30,23 @@ pub(crate) fn included_states<S: StateSet>(
     for low in (0..components.count()).flat_map(|component| components.members(component)) {
         above[low.index()] = S::of(simulation.simulators(low));
         let sub = automaton.starting_at(low);
-        for high in automaton.states().filter(|&high| !simulation.is_simulated_by(low, high)) {
-            if !cycles.are_among(low, high)? {
+        for high in automaton.states() {
+            if above[low.index()].intersects(&S::of([high])) || !cycles.are_among(low, high)? {
                 continue;
             }
-            let covered = |state: StateId, states: &S| Ok(above[state.index()].intersects(states));
-            let search = || {
-                meter.spend(10 * automaton.edge_count())?;
-                let order = Order { simulation: Some(simulation), inclusions: &[] };
-                let mut methods = by_complement(&sub, &automaton.starting_at(high), order, covered, meter)?;
-                methods.truncate(1);
-                take_turns(methods, &mut { STEPS_FOR_A_PAIR }, meter)
+            let is_included = || {
+                let mut table = Table::<S>::new(automaton, meter)?.with_simulation(Some(simulation), |_, _| true)?;
+                table.initial = S::of([high]);
+                let covered = |state: StateId, states: &S| Ok(above[state.index()].intersects(states));
+                let mut method = search(&sub, Safra::new(table)?, covered, meter)?;
+                Ok(matches!(method(STEPS_FOR_A_PAIR)?, Progress::Decided(None)))
             };
-            if meter.attempt(STEPS_FOR_A_PAIR + 20 * automaton.edge_count() as u64, search)? == Some(None) {
-                above[low.index()].insert(high);
-                found.push((low, high));
+            if is_included()? {
+                let mut gained = above[high.index()].clone();
+                gained.insert(high);
+                gained.subtract(&above[low.index()]);
+                above[low.index()].union_with(&gained);
+                found.extend(gained.iter().map(|high| (low, high)));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Methods that take turns under doubling allowances, so that the total stays within a constant of the best one's.
+//! Methods that take turns under growing allowances, so that the total stays within a constant of the best one's.
 
 use nbw_core::{Exhausted, Lasso, Meter};
 
@@ -32,14 +32,15 @@ pub(crate) fn together<'a, T: 'a>(mut methods: Vec<Method<'a, T>>) -> Method<'a,
     })
 }
 
-/// Runs `methods` in turn until one decides, and doubles `allowance` after each round.
+/// Runs `methods` in turn until one decides, and raises `allowance` after each round.
 pub(crate) fn take_turns<T>(methods: Vec<Method<'_, T>>, allowance: &mut u64, meter: &Meter) -> Result<T, Exhausted> {
     let mut round = together(methods);
     loop {
         meter.spend(1)?;
         match round(*allowance)? {
             Progress::Decided(result) => return Ok(result),
-            Progress::Paused => *allowance = allowance.saturating_mul(2),
+            // Long turns grow slowly, since the methods before the one that decides waste their last.
+            Progress::Paused => *allowance = allowance.saturating_add((*allowance).min(50_000) + *allowance / 16),
             Progress::Spent => return Err(Exhausted::Memory),
         }
     }
@@ -120,10 +121,11 @@ pub(crate) fn deferred<'a, T: 'a>(
     estimate: usize,
     start: impl FnOnce() -> Result<Method<'a, T>, Exhausted> + 'a,
 ) -> Method<'a, T> {
-    let mut start = Some(start);
+    let (mut start, mut allowed) = (Some(start), 0u64);
     let mut method: Method<T> = Box::new(|_| Ok(Progress::Paused));
     Box::new(move |allowance| {
-        if let Some(start) = start.take_if(|_| allowance >= estimate as u64) {
+        allowed = allowed.saturating_add(allowance);
+        if let Some(start) = start.take_if(|_| allowed >= estimate as u64) {
             method = start()?;
         }
         method(allowance)

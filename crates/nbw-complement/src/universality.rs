@@ -71,7 +71,7 @@ fn of_reduced<S: StateSet>(
     let is_winning = |_, states: &S| wins.as_ref().map_or(Ok(false), |wins| wins.are_all_won_by(states.iter()));
     let methods = |inclusions: &[_]| {
         // What the windows have not decided by now, they seldom do.
-        let mut methods = Vec::from(by_windows(automaton, everything, meter)?.map(|method| slowed(method, 8)));
+        let mut methods = Vec::from(by_windows(automaton, everything, meter)?.map(|method| slowed(method, 16)));
         methods.extend(by_complement(
             everything,
             automaton,
@@ -83,7 +83,7 @@ fn of_reduced<S: StateSet>(
     };
     let Some(simulation) = &simulation else { return take_turns(methods(&[])?, &mut allowance, meter) };
     let ordering =
-        job(1000 * automaton.state_count().pow(2), meter, || included_states::<S>(automaton, simulation, meter));
+        job(500 * automaton.state_count().pow(2), meter, || included_states::<S>(automaton, simulation, meter));
     match decide_or_prepare(methods(&[])?, ordering, &mut allowance, meter)? {
         Outcome::Decided(verdict) => Ok(verdict),
         Outcome::Prepared(inclusions) => take_turns(methods(&inclusions)?, &mut (allowance / 8), meter),

@@ -173,6 +173,9 @@ impl Recipe {
         }
         self.parts.iter().try_for_each(|part| match part.source {
             Source::Random(model) => model.check(self.letters),
+            Source::Grown(growth) if !growth.weights.grow_both_classes() => Err(DatasetError::Recipe(
+                "one of the four transformations that keep the language needs a weight".into(),
+            )),
             Source::Grown(growth) => {
                 growth.states.check("the size to grow to", 1, MAX_GROWN_STATES)?;
                 Interval(growth.bases_per_class, growth.bases_per_class).check("the number of bases", 1, MAX_SIZE)?;

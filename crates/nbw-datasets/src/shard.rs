@@ -130,7 +130,11 @@ impl Shard {
         if let Some(index) =
             (0..count).find(|&index| shards.get(index as usize).is_none_or(|shard| shard.index != index))
         {
-            return refuse(format!("shard {index}/{count} is missing"));
+            return refuse(if index == 0 {
+                format!("shard 0/{count}, or {count}/{count}, is missing")
+            } else {
+                format!("shard {index}/{count} is missing")
+            });
         }
         let horizons: Vec<_> = shards.iter().map(|shard| shard.horizons.clone()).collect();
         let mut items: FxHashMap<_, _> =

@@ -7,6 +7,7 @@ use nbw_complement::{Budget, Universality, universality};
 use nbw_core::strategy::{automaton, config};
 use nbw_core::{Alphabet, Builder, Edge, Letter, StateId};
 use nbw_datasets::*;
+use nbw_transform::{Transformation, Weights};
 use proptest::prelude::*;
 use rand::SeedableRng;
 
@@ -113,7 +114,10 @@ fn parameters_out_of_range_are_errors() {
     let model = |density| RandomModel::TabakovVardi { states: Interval(5, 9), density, accepting: Interval(0.1, 0.2) };
     let with_model =
         |model| Recipe { parts: vec![Part { source: Source::Random(model), size: 2 }], ..Recipe::new(Preset::Er, 2) };
+    let weights = Transformation::ALL[5..].iter().fold(Weights::default(), |weights, &kind| weights.with(kind, 0));
+    let stunted = Part { source: Source::Grown(Growth { weights, ..Growth::to(Interval(7, 7)) }), size: 2 };
     let recipes = [
+        Recipe { parts: vec![stunted], ..Recipe::new(Preset::Er, 2) },
         Recipe::new(Preset::Er, 0),
         Recipe::new(Preset::Master, 75),
         Recipe::new(Preset::Master, usize::MAX),

@@ -102,6 +102,12 @@ impl Training {
         &self.settings
     }
 
+    /// Whether the run began with `model`, judged by its architecture, seed and earlier training.
+    pub fn began_with(&self, model: &Model) -> bool {
+        (model.architecture, model.seed, &model.origins)
+            == (self.current.architecture, self.current.seed, &self.current.origins)
+    }
+
     /// The finished epochs.
     pub fn history(&self) -> &[Epoch] {
         &self.history
@@ -203,10 +209,11 @@ impl Training {
         train.iter().chain(validation).try_for_each(|example| check_size(&example.graph))?;
         let hash = |(position, example): (usize, &Example)| {
             let graph = example.automaton();
-            let start = mix(position as u64) ^ u64::from(example.is_universal);
-            mix(graph.edges().fold(start, |hash, edge| {
-                hash.rotate_left(7) ^ (edge.source.index() * 31 + edge.target.index()) as u64
-            }))
+            let header = [position, usize::from(example.is_universal), graph.initial()[0].index()];
+            let states =
+                graph.states().map(|state| 2 * graph.moves(state).len() + usize::from(graph.is_accepting(state)));
+            let edges = graph.edges().map(|edge| 2 * edge.target.index() + edge.letter.index());
+            header.into_iter().chain(states).chain(edges).fold(0, |hash, part| mix(hash ^ (part as u64 + 1)))
         };
         let hash = train.par_iter().chain(validation).enumerate().map(hash).reduce(|| 0, u64::wrapping_add)
             ^ train.len() as u64;
@@ -273,7 +280,8 @@ impl Training {
         self.history.push(epoch);
         let recent = &self.history[self.history.len().saturating_sub(self.settings.window)..];
         let score = recent.iter().map(|epoch| epoch.validation_accuracy).sum::<f64>() / recent.len() as f64;
-        if score >= self.best_score {
+        // The mean of fewer epochs only stands in until there is a whole window.
+        if score >= self.best_score || self.history.len() == self.settings.window {
             (self.best_score, self.best) = (score, self.current.clone());
             self.best.origins.push(Origin { settings: self.settings, data: self.data.clone(), epoch: epoch.epoch });
         }

@@ -61,6 +61,9 @@ fn a_run_that_is_stopped_in_an_epoch_and_resumed_gives_the_same_model() {
         let mut resumed = Training::load(folder.path().join("checkpoint")).unwrap();
         assert_eq!(resumed.history().len(), 2);
         assert!(matches!(resumed.run(&train[1..], validation, Device::Cpu), Err(GnnError::Invalid(_))));
+        let mut items = dataset.items()[..160].to_vec();
+        items[0].automaton = items[0].automaton.with_accepting(|state| !items[0].automaton.is_accepting(state));
+        assert!(matches!(resumed.run(&Example::all(&items), validation, Device::Cpu), Err(GnnError::Invalid(_))));
         resumed.run(train, validation, Device::Cpu).unwrap();
         assert_eq!((resumed.best(), resumed.history()[3].loss), (unbroken.best(), unbroken.history()[3].loss));
     }
@@ -77,7 +80,7 @@ fn the_best_model_is_that_of_the_best_rolling_mean() {
         recent.iter().map(|epoch| epoch.validation_accuracy).sum::<f64>() / recent.len() as f64
     };
     let chosen = training.best().origins()[0].epoch;
-    assert!((1..=25).all(|epoch| rolling(epoch) <= rolling(chosen)));
+    assert!(chosen >= 5 && (5..=25).all(|epoch| rolling(epoch) <= rolling(chosen)));
     let accuracy =
         training.best().predictor(Device::Cpu).unwrap().evaluate(&dataset.items()[100..]).unwrap().accuracy();
     assert_eq!(accuracy, training.history()[chosen - 1].validation_accuracy);

@@ -67,6 +67,11 @@ impl Weights {
         self
     }
 
+    /// Whether a transformation that adds states, and suits both classes, has a weight.
+    pub fn grow_both_classes(&self) -> bool {
+        self.0.iter().zip(Self::default().0).any(|(&own, of_preserving)| own > 0 && of_preserving > 0)
+    }
+
     /// A random step among those that keep `class` and have something to act on, if there is one.
     pub fn draw(&self, automaton: &Nbw, class: Class, rng: &mut impl Rng) -> Option<Step> {
         let mut weights =

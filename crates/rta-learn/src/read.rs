@@ -14,9 +14,9 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The header is among so many first lines that are not blank; those above it are titles.
 const HEADER_LINES: usize = 30;
 
-/// What cannot be told from an event log itself. Samples in the text format need none of it.
+/// What cannot be told from a file itself. The columns and the time format are for event logs.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Event logs", about = None, long_about = None))]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Reading", about = None, long_about = None))]
 pub struct ReadOptions {
     /// The column that says which case a row belongs to, if it is not called case or the like
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
@@ -45,6 +45,9 @@ pub struct ReadOptions {
     /// Read no times: every delay is 0
     #[cfg_attr(feature = "cli", arg(long))]
     pub untimed: bool,
+    /// Read no labels
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub unlabelled: bool,
 }
 
 /// Why a file is not a [`Sample`].
@@ -62,6 +65,9 @@ pub enum ReadError {
          case and event columns (see --case-column and --event-column)"
     )]
     NoHeader,
+    /// No string has the label that was named as the positive one.
+    #[error("no string has the label {0:?} that --positive names")]
+    NoPositive(String),
     /// A line is at fault.
     #[error("line {line}: {message}")]
     Line {
@@ -104,6 +110,16 @@ impl Sample {
     /// # Ok::<(), rta_learn::ReadError>(())
     /// ```
     pub fn parse(text: &str, options: &ReadOptions) -> Result<Self, ReadError> {
+        let sample = Self::parse_any_format(text, options)?;
+        match &options.positive {
+            Some(label) if !options.unlabelled && sample.examples().all(|example| example.label != Some(true)) => {
+                Err(ReadError::NoPositive(label.clone()))
+            }
+            _ => Ok(sample),
+        }
+    }
+
+    fn parse_any_format(text: &str, options: &ReadOptions) -> Result<Self, ReadError> {
         let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
         if text.contains('\r') || text.contains('\u{a0}') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").into();
@@ -114,7 +130,7 @@ impl Sample {
         let mut near_miss = None;
         for (number, (start, line)) in lines.take(HEADER_LINES) {
             if let Some(header) = strings::Header::parse(line) {
-                return strings::parse(header, number, &text[start + line.len()..]);
+                return strings::parse(header, number, &text[start + line.len()..], options);
             }
             match log::Header::parse(line, options) {
                 Some(Ok(header)) => return log::parse(&header, number, &text[start + line.len()..], options),

@@ -42,6 +42,20 @@ fn every_spelling_gives_the_same_strings() {
 }
 
 #[test]
+fn options_hold_for_both_formats() {
+    let options = ReadOptions { positive: Some("0".into()), untimed: true, ..ReadOptions::default() };
+    for text in ["1 1\n0 1 a 3", "case;event;delay;label;Date, time\nx;a;3;0;"] {
+        assert_eq!(strings(text, &options), [(Some(true), vec![("a".into(), 0.0)])]);
+        assert!(Sample::parse(text, &ReadOptions { positive: Some("typo".into()), ..options.clone() }).is_err());
+        assert_eq!(strings(text, &ReadOptions { unlabelled: true, ..options.clone() })[0].0, None);
+    }
+    for (pattern, first, second) in [("%H:%M:%S", "09:00:00", "09:00:07"), ("%s", "100", "107")] {
+        let options = ReadOptions { time_format: Some(pattern.into()), ..ReadOptions::default() };
+        assert_eq!(strings(&format!("case,event,time\nx,a,{first}\nx,a,{second}"), &options)[0].1[1].1, 7.0);
+    }
+}
+
+#[test]
 fn abbadingo_strings_have_no_delays_and_may_be_empty_or_unlabelled() {
     let expected = vec![(Some(true), vec![]), (None, vec![("0".into(), 0.0), ("1".into(), 0.0)])];
     assert_eq!(strings("2 2\n1 0\n-1 2 0 1\n", &ReadOptions::default()), expected);
@@ -63,7 +77,14 @@ fn a_fault_is_named_with_its_line() {
         (format!("{LOG}x,a,1,0"), "line 5: the case has the opposite label on line 2"),
         (format!("{LOG}x,a"), "line 5: the row has no delay"),
         (format!("{LOG}x,a,1,1,5"), "line 5: the row has 5 cells"),
-        (format!("{LOG}x,a,\"1,250\",1"), "line 5: the comma in \"1,250\" is ambiguous"),
+        ("case,event,delay\nx,a,\"1,250\"".into(), "line 2: the comma in \"1,250\" is ambiguous"),
+        ("case;event;delay\nx;a;1.250\nx;a;2,5".into(), "line 3: the times have both points and commas"),
+        (
+            "case,event,delay,note\n1,a,0,\"big\n2,a,5,\n3,a,1,5\" nail\n4,a,7,\n".into(),
+            "line 2: a quote is never closed",
+        ),
+        (format!("{times}x,a,20240531095959"), "line 3: the timestamp \"20240531095959\" may be a date"),
+        (format!("{times}x,a,2025-03-30T03:00[Europe/Paris]"), "line 3: the timestamp"),
         (format!("{LOG}z,a,1,-1"), "line 5: the label \"-1\""),
         ("delay,case,event\n1,x,\"a\n2,x,b\n".into(), "line 2: a quote is never closed"),
         (format!("{times}x,a,2024-01-02 09:00"), "line 3: the delay is negative"),

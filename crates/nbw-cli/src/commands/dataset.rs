@@ -198,7 +198,8 @@ impl Export {
                 ExportFormat::Hoa => {
                     for (index, item) in dataset.items().iter().enumerate() {
                         let label = if item.is_universal() { "universal" } else { "not-universal" };
-                        let name = format!("{} {label}", item.name.clone().unwrap_or_else(|| index.to_string()));
+                        let own = item.name.clone().unwrap_or_else(|| index.to_string());
+                        let name = format!("{} {label}", own.strip_suffix(&format!(" {label}")).unwrap_or(&own));
                         nbw_io::write_hoa(&mut *output, &item.automaton, Some(&name))?;
                     }
                 }

@@ -85,6 +85,7 @@ fn beside(model: &Path, suffix: &str) -> PathBuf {
 
 impl Train {
     pub fn run(self) -> anyhow::Result<Status> {
+        ensure!(self.out.is_file() || !self.out.exists(), "{} is no regular file", self.out.display());
         for suffix in [""].into_iter().chain(SIDE_FILES) {
             check_output(&beside(&self.out, suffix), self.data.iter().chain(&self.validation).chain(&self.from))?;
         }
@@ -118,19 +119,22 @@ impl Train {
     /// The run that the checkpoint holds, or a new one.
     fn training(&self) -> anyhow::Result<Training> {
         let checkpoint = beside(&self.out, SIDE_FILES[0]);
+        let from = self.from.as_ref().map(Model::load).transpose()?;
         if self.resume && checkpoint.exists() {
             let mut training = Training::load(&checkpoint)?;
             self.epochs.map_or(Ok(()), |epochs| training.set_epochs(epochs))?;
             let (architecture, settings) = (*training.best().architecture(), *training.settings());
             ensure!(
-                self.architecture(architecture) == architecture && self.settings(settings) == settings,
+                self.architecture(architecture) == architecture
+                    && self.settings(settings) == settings
+                    && from.is_none_or(|model| training.began_with(&model)),
                 "the options differ from those that {} began with",
                 checkpoint.display()
             );
             return Ok(training);
         }
-        let (model, scale) = match &self.from {
-            Some(path) => (Model::load(path)?, 0.1),
+        let (model, scale) = match from {
+            Some(model) => (model, 0.1),
             None => (
                 Model::new(self.architecture(Architecture::Fixpoint(Fixpoint::default())), self.seed.unwrap_or(0))?,
                 1.0,
@@ -192,7 +196,10 @@ impl Train {
         drop(bar);
         stored?;
         if matches!(result, Err(GnnError::Cancelled)) {
-            note(format_args!("interrupted after {} epochs; add --resume to go on", training.history().len()));
+            match training.history().len() {
+                0 => note("interrupted in the first epoch; nothing was saved"),
+                done => note(format_args!("interrupted after epoch {done}; add --resume to go on")),
+            }
             return Ok(Status::Interrupted);
         }
         Ok(result.map(|()| Status::Holds)?)

@@ -9,7 +9,6 @@
 //! accepting run then still forms a branch, and that branch still comes closer to an accepting state with each step.
 
 use nbw_core::{Exhausted, Letter};
-use smallvec::SmallVec;
 
 use super::Construction;
 use crate::sets::StateSet;
@@ -35,14 +34,18 @@ pub(crate) struct Level<S> {
     sets: Box<[(S, Colour)]>,
 }
 
-type Sets<S> = SmallVec<[(S, Colour); 16]>;
+type Sets<S> = Vec<(S, Colour)>;
 
 impl<S: StateSet> Tuple<'_, S> {
     /// The next level, where `spawned` is the colour of the accepting successors of free sets.
     fn next(&self, source: &Level<S>, letter: Letter, spawned: Colour) -> Result<Sets<S>, Exhausted> {
         let table = &self.0;
-        let (mut sets, mut seen) = (Sets::new(), S::default());
-        let mut push = |states, colour| sets.extend(table.claim(states, &mut seen).map(|states| (states, colour)));
+        let (mut sets, mut seen) = (Sets::with_capacity(2 * source.sets.len()), S::default());
+        let mut push = |states, colour| {
+            if let Some(states) = table.claim(states, &mut seen) {
+                sets.push((states, colour));
+            }
+        };
         for (states, colour) in &source.sets {
             let image = table.image(states, letter)?;
             table.meter.spend(10 + 6 * image.words())?;

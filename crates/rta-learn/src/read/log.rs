@@ -64,10 +64,11 @@ impl Header {
             [CASE, EVENT, DELAY, TIMESTAMP, LABEL].iter().any(|usual| usual.contains(&name.as_str()))
                 || given.iter().flatten().any(|given| given == name)
         };
-        b",;\t|".iter().find_map(|&separator| {
+        let readings = b",;\t|".iter().filter_map(|&separator| {
             let names: Vec<_> = reader(line, separator).records().next()?.ok()?.iter().map(plain).collect();
             (names.len() > 1 && names.iter().any(is_known)).then(|| Self::new(separator, &names, options))
-        })
+        });
+        readings.min_by_key(Result::is_err)
     }
 
     fn new(separator: u8, names: &[String], options: &ReadOptions) -> Result<Self, String> {
@@ -103,6 +104,8 @@ struct Log {
     cases: IndexMap<String, Case>,
     symbols: IndexSet<String>,
     events: usize,
+    /// The decimal mark of the first number that has one.
+    mark: Option<char>,
 }
 
 /// Parses the rows below the header.
@@ -114,7 +117,7 @@ pub fn parse(header: &Header, header_line: u64, body: &str, options: &ReadOption
         let end = reader.position().byte() as usize;
         let row = body[start..end].trim_start_matches('\n');
         line += (end - start - row.len()) as u64;
-        if end == body.len() && row.trim_end().contains('\n') && row.matches('"').count() % 2 == 1 {
+        if row.trim_end().contains('\n') && !has_whole_quotes(row, header.separator) {
             return Err(at(line)("a quote is never closed"));
         }
         if record.iter().any(|cell| !cell.trim().is_empty()) {
@@ -129,6 +132,13 @@ pub fn parse(header: &Header, header_line: u64, body: &str, options: &ReadOption
         sample.push_from(line, Some(&name), label.map(|label| label.0), events).map_err(at(line))?;
     }
     Ok(sample)
+}
+
+/// Whether each quote in `row` opens a cell, closes one, or is doubled. A stray one would swallow the rows after it.
+fn has_whole_quotes(row: &str, separator: u8) -> bool {
+    let parts: Vec<_> = row.trim_end().split('"').collect();
+    let ends_cell = |after: &&str| after.trim_start_matches(' ').bytes().next().is_none_or(|byte| byte == separator);
+    parts.len() % 2 == 1 && parts.iter().skip(2).step_by(2).all(ends_cell)
 }
 
 impl Log {
@@ -152,6 +162,15 @@ impl Log {
             .iter()
             .try_for_each(|&(count, limit, what)| has_room(count, limit, what))
             .map_err(|error| error.to_string())?;
+        if let Time::Delay(column) | Time::Timestamp(column) = header.time
+            && let Some(mark) = cell(column).and_then(|text| text.chars().find(|mark| matches!(mark, '.' | ',')))
+            && *self.mark.get_or_insert(mark) != mark
+        {
+            return Err(
+                "the times have both points and commas, so one of them may part thousands; use one decimal mark"
+                    .to_owned(),
+            );
+        }
         let case = &mut self.cases[index];
         let delay = match header.time {
             Time::Delay(index) => values::delay(required(index, "delay")?, options.decimal_comma)?,
@@ -171,15 +190,7 @@ impl Case {
     }
 
     fn set_label(&mut self, text: &str, line: u64, options: &ReadOptions) -> Result<(), String> {
-        let label = match &options.positive {
-            Some(positive) => positive.trim().to_lowercase() == text.to_lowercase(),
-            None => values::label(text).ok_or_else(|| {
-                format!(
-                    "the label {} is not 1/0, true/false or yes/no; name the one to accept with --positive",
-                    shown(text)
-                )
-            })?,
-        };
+        let Some(label) = values::label(text, options)? else { return Ok(()) };
         match *self.label.get_or_insert((label, line)) {
             (first, line) if first != label => Err(format!("the case has the opposite label on line {line}")),
             _ => Ok(()),

@@ -1,7 +1,7 @@
 //! The text format of the paper's authors, and Abbadingo's, which is the same without delays.
 
 use super::values::{self, shown};
-use super::{ReadError, at};
+use super::{ReadError, ReadOptions, at};
 use crate::Sample;
 
 /// The line `count alphabet-size`.
@@ -20,7 +20,7 @@ impl Header {
 }
 
 /// Parses the lines below the header.
-pub fn parse(header: Header, header_line: u64, body: &str) -> Result<Sample, ReadError> {
+pub fn parse(header: Header, header_line: u64, body: &str, options: &ReadOptions) -> Result<Sample, ReadError> {
     crate::sample::has_room(header.strings.saturating_sub(1), crate::MAX_STRINGS, "strings")
         .map_err(at(header_line))?;
     let (mut sample, mut is_timed) = (Sample::new(), None);
@@ -29,7 +29,7 @@ pub fn parse(header: Header, header_line: u64, body: &str) -> Result<Sample, Rea
         if words.first().is_none_or(|first| first.starts_with('#')) {
             continue;
         }
-        add_string(&mut sample, line, &words, &mut is_timed).map_err(at(line))?;
+        add_string(&mut sample, line, &words, &mut is_timed, options).map_err(at(line))?;
         if sample.symbols().len() > header.symbols {
             return Err(at(line)(format!("there are more symbols than the {} of the header", header.symbols)));
         }
@@ -45,11 +45,17 @@ pub fn parse(header: Header, header_line: u64, body: &str) -> Result<Sample, Rea
 }
 
 /// The first string with an event settles `is_timed` for the file.
-fn add_string(sample: &mut Sample, line: u64, words: &[&str], is_timed: &mut Option<bool>) -> Result<(), String> {
+fn add_string(
+    sample: &mut Sample,
+    line: u64,
+    words: &[&str],
+    is_timed: &mut Option<bool>,
+    options: &ReadOptions,
+) -> Result<(), String> {
     let [label, length, rest @ ..] = words else { return Err("a string needs a label and a length".to_owned()) };
     let label = match *label {
         "-1" | "?" => None,
-        text => Some(values::label(text).ok_or_else(|| format!("the label {} is not 1, 0 or -1", shown(text)))?),
+        text => values::label(text, options)?,
     };
     let length: usize = length.parse().map_err(|_| format!("the length {} is not a whole number", shown(length)))?;
     let has_delays = length > 0 && *is_timed.get_or_insert(rest.len() != length);
@@ -58,7 +64,9 @@ fn add_string(sample: &mut Sample, line: u64, words: &[&str], is_timed: &mut Opt
         let kind = if has_delays { "symbols with delays" } else { "symbols" };
         return Err(format!("the length promises {length} {kind}, but {} values follow", rest.len()));
     }
-    let delay = |event: &[&str]| event.get(1).map_or(Ok(0.0), |text| values::delay(text, false));
+    let delay = |event: &[&str]| {
+        event.get(1).filter(|_| !options.untimed).map_or(Ok(0.0), |text| values::delay(text, options.decimal_comma))
+    };
     let delays: Vec<_> = rest.chunks(width).map(delay).collect::<Result<_, _>>()?;
     let symbols = rest.iter().step_by(width).copied();
     sample.push_from(line, None, label, symbols.zip(delays)).map_err(|error| error.to_string())

@@ -18,10 +18,19 @@ pub fn shown(text: &str) -> String {
     }
 }
 
-pub fn label(text: &str) -> Option<bool> {
+/// `None` if labels are not wanted.
+pub fn label(text: &str, options: &ReadOptions) -> Result<Option<bool>, String> {
     let is_any = |words: &str| words.split(' ').any(|word| word.eq_ignore_ascii_case(text));
-    let is_positive = is_any("1 1.0 +1 + true t yes y positive pos accept accepted");
-    (is_positive || is_any("0 0.0 - false f no n negative neg reject rejected")).then_some(is_positive)
+    match &options.positive {
+        _ if options.unlabelled => Ok(None),
+        Some(positive) => Ok(Some(positive.trim().to_lowercase() == text.to_lowercase())),
+        None if is_any("1 1.0 +1 + true t yes y positive pos accept accepted") => Ok(Some(true)),
+        None if is_any("0 0.0 - false f no n negative neg reject rejected") => Ok(Some(false)),
+        None => Err(format!(
+            "the label {} is not 1/0, true/false or yes/no; name the one to accept with --positive",
+            shown(text)
+        )),
+    }
 }
 
 /// Writes a decimal comma as a point, unless it could as well part thousands.
@@ -65,6 +74,12 @@ impl Timestamp {
             let fail = |error| format!("the timestamp {} does not fit --time-format: {error}", shown(text));
             return Self::by_pattern(pattern, text).map_err(fail);
         }
+        if text.len() == 14 && Self::by_pattern("%Y%m%d%H%M%S", text).is_ok() && matches!(&text[..2], "19" | "20") {
+            return Err(format!(
+                "the timestamp {} may be a date or a number; give --time-format '%Y%m%d%H%M%S', or add .0",
+                shown(text)
+            ));
+        }
         let is_numeric = text.bytes().all(|byte| b"0123456789+-.,eE".contains(&byte));
         let number = if is_numeric { Self::number(&with_point(text, options.decimal_comma)?) } else { None };
         number.or_else(|| Self::iso(text)).ok_or_else(|| {
@@ -84,13 +99,21 @@ impl Timestamp {
     }
 
     fn iso(text: &str) -> Option<Self> {
-        let pieces = Pieces::parse(text).ok()?;
+        // The name of a zone does not give its offset without a database.
+        let pieces = Pieces::parse(text)
+            .ok()
+            .filter(|pieces| pieces.offset().is_some() || pieces.time_zone_annotation().is_none())?;
         Self::civil(pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset()).ok()
     }
 
     fn by_pattern(pattern: &str, text: &str) -> Result<Self, jiff::Error> {
         let parts = strtime::parse(pattern, text)?;
-        Self::civil(parts.to_datetime()?, parts.offset())
+        if let Some(instant) = parts.timestamp() {
+            return Ok(Self { nanos: instant.as_nanosecond(), kind: Kind::WithOffset });
+        }
+        let has_date = parts.year().is_some() || parts.month().is_some() || parts.day().is_some();
+        let time = if has_date { parts.to_datetime()? } else { jiff::civil::Date::ZERO.to_datetime(parts.to_time()?) };
+        Self::civil(time, parts.offset())
     }
 
     fn civil(time: jiff::civil::DateTime, offset: Option<Offset>) -> Result<Self, jiff::Error> {

@@ -61,7 +61,8 @@ impl Apply {
         Ok((rta, sample))
     }
 
-    pub fn classify(self) -> Result<()> {
+    pub fn classify(mut self) -> Result<()> {
+        self.reading.unlabelled = true;
         let (rta, sample) = self.read()?;
         let mut results = sample.examples().zip(rta.classify(&sample)).enumerate();
         files::print(|output| {
@@ -131,7 +132,9 @@ impl Draw {
     pub fn run(self) -> Result<()> {
         let rta = files::read_model(&self.model)?;
         let dot = match &self.sample {
-            Some(path) => rta.to_dot_with(&files::read_sample(path, &self.reading)?),
+            Some(path) => {
+                rta.to_dot_with(&files::read_sample(path, &ReadOptions { unlabelled: true, ..self.reading })?)
+            }
             None => rta.to_dot(),
         };
         files::print(|output| output.write_all(dot.as_bytes()))

@@ -57,6 +57,11 @@ pub fn check_output(output: &Path, input: &Path) -> Result<()> {
     if is_standard(output) || (output.exists() && !output.is_file()) {
         return Ok(());
     }
+    ensure!(
+        handle(output).is_none_or(|file| Handle::stdout().is_ok_and(|stdout| stdout != file)),
+        "standard output goes to {} too; give --out -",
+        output.display()
+    );
     let input = if is_standard(input) { Handle::stdin().ok() } else { handle(input) };
     ensure!(input.is_none() || input != handle(output), "{} is the sample, and would be lost", output.display());
     beside(output).map(drop).with_context(|| format!("cannot write {}", output.display()))
