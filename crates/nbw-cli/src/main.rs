@@ -86,7 +86,8 @@ fn run(Cli { command, threads }: Cli) -> anyhow::Result<Status> {
         Command::Merge(command) => pool().map(|()| command.run())?,
         Command::Train(command) => pool().map(|()| command.run())?,
         Command::Evaluate(command) => pool().map(|()| command.run())?,
-        Command::Predict(command) => pool().map(|()| command.run())?,
+        // Inside the pool, what a thread reads it also works on and frees.
+        Command::Predict(command) => pool().map(|()| rayon::scope(|_| command.run()))?,
         Command::Completions { shell } => output::write_to(None, |output| {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "nbw", &mut script);

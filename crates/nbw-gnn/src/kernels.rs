@@ -72,8 +72,8 @@ pub trait Kernels: Backend<FloatElem = f32> {
     ) -> Tensor<Self, 2>;
 
     #[doc(hidden)]
-    /// `[x 1] · weights`.
-    fn affine(x: Tensor<Self, 2>, weights: Tensor<Self, 2>, activation: Activation) -> Tensor<Self, 2>;
+    /// `[x 1] · weights`, whose last row is 0 past the first `biases`.
+    fn affine(x: Tensor<Self, 2>, weights: Tensor<Self, 2>, biases: usize, activation: Activation) -> Tensor<Self, 2>;
 
     #[doc(hidden)]
     /// `gradient · weightsᵀ`, without the biases.

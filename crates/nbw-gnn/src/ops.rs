@@ -52,8 +52,8 @@ pub(crate) trait Ops: Backend {
 impl<B: Kernels> Ops for B {
     type Buffer = B::Buffer;
 
-    fn dense(x: Tensor<B, 2>, weights: Tensor<B, 2>, _: usize, activation: Activation) -> Tensor<B, 2> {
-        B::affine(x, weights, activation)
+    fn dense(x: Tensor<B, 2>, weights: Tensor<B, 2>, biases: usize, activation: Activation) -> Tensor<B, 2> {
+        B::affine(x, weights, biases, activation)
     }
 
     fn gather(x: Tensor<B, 2>, buffer: &Self::Buffer, matrix: Sparse, activation: Activation) -> Tensor<B, 2> {
@@ -76,7 +76,7 @@ impl<B: Kernels> Ops for Autodiff<B> {
     fn dense(x: Tensor<Self, 2>, weights: Tensor<Self, 2>, biases: usize, activation: Activation) -> Tensor<Self, 2> {
         let x_learns = x.clone().into_primitive().tensor().is_tracked();
         tracked([x, weights], |[x, weights]| {
-            let output = B::affine(x.clone(), weights.clone(), activation);
+            let output = B::affine(x.clone(), weights.clone(), biases, activation);
             let through_activation = activation.backward(&output);
             let backward = move |gradient| {
                 let gradient = through_activation(gradient);

@@ -3,10 +3,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::Args;
 use nbw_core::{Budget, Nbw};
 use nbw_datasets::Dataset;
-use nbw_gnn::{Confusion, GnnError, Prediction, Predictor};
+use nbw_gnn::{Confusion, Prediction, Predictor};
+use nbw_io::{Parsed, ReadError};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -15,8 +17,8 @@ use crate::output::{check_output, json_line, note, write_to};
 use crate::status::Status;
 use crate::stream::{self, Source};
 
-/// The automata that are read before the network runs.
-const CHUNK: usize = 2048;
+/// The automata that one thread converts and predicts at a time, which stay in its cache.
+const CHUNK: usize = 256;
 
 #[derive(Args)]
 pub struct Evaluate {
@@ -112,31 +114,31 @@ impl Predict {
         predictor: &Predictor,
         mut also: impl FnMut(&Source, &Prediction) -> anyhow::Result<()>,
     ) -> anyhow::Result<Status> {
-        let budget = Budget::default();
-        let (mut parsed, mut status) = (stream::parsed(&self.files, &budget).peekable(), Status::Holds);
+        let (budget, mut status) = (Budget::default(), Status::Holds);
+        let mut parsed = stream::parsed(&self.files, &budget).fuse();
+        let threads = rayon::current_num_threads();
+        let mut next_chunks = || {
+            let chunks = (0..2 * threads - 1).map(|_| parsed.by_ref().take(CHUNK).collect::<Vec<_>>());
+            chunks.take_while(|chunk| !chunk.is_empty()).collect::<Vec<_>>()
+        };
         write_to(None, |output| {
-            while parsed.peek().is_some() {
-                let chunk: Vec<_> = parsed.by_ref().take(CHUNK).collect();
-                let read = chunk
-                    .into_par_iter()
-                    .map(|parsed| parsed.and_then(|(source, parsed)| Ok((source, parsed.into_nbw(&budget)?))));
-                let read: Vec<_> = read.collect();
-                let automata: Vec<&Nbw> = read.iter().flatten().map(|(_, automaton)| automaton).collect();
-                let mut predictions = each_prediction(predictor, &automata).into_iter();
-                for entry in &read {
-                    match entry
-                        .as_ref()
-                        .map(|(source, _)| (source, predictions.next().expect("each automaton has a result")))
-                    {
-                        Ok((source, Ok(prediction))) => {
-                            self.print(output, source, prediction.probability_universal)?;
-                            also(source, &prediction)?;
-                            continue;
+            let mut chunks = next_chunks();
+            while !chunks.is_empty() {
+                let guess =
+                    || chunks.into_par_iter().map(|chunk| guesses(predictor, chunk, &budget)).collect::<Vec<_>>();
+                let results;
+                (results, chunks) = rayon::join(guess, &mut next_chunks);
+                for result in results.into_iter().flatten() {
+                    match result {
+                        Ok((source, prediction)) => {
+                            self.print(output, &source, prediction.probability_universal)?;
+                            also(&source, &prediction)?;
                         }
-                        Ok((source, Err(error))) => note(format_args!("error: {source}: {error}")),
-                        Err(error) => note(format_args!("error: {error}")),
+                        Err(error) => {
+                            note(format_args!("error: {error:#}"));
+                            status = Status::Error;
+                        }
                     }
-                    status = Status::Error;
                 }
                 output.flush()?;
             }
@@ -153,12 +155,23 @@ impl Predict {
     }
 }
 
-/// One automaton that is refused does not take the others with it.
-fn each_prediction(predictor: &Predictor, automata: &[&Nbw]) -> Vec<Result<Prediction, GnnError>> {
-    match predictor.predict(automata) {
-        Ok(predictions) => predictions.into_iter().map(Ok).collect(),
-        Err(_) => automata.iter().map(|&automaton| Ok(predictor.predict(&[automaton])?.remove(0))).collect(),
-    }
+fn guesses(
+    predictor: &Predictor,
+    chunk: Vec<Result<(Source, Parsed), ReadError>>,
+    budget: &Budget,
+) -> Vec<anyhow::Result<(Source, Prediction)>> {
+    let convert = |(source, parsed): (Source, Parsed)| Ok((source, parsed.into_nbw(budget)?));
+    let read: Vec<_> = chunk.into_iter().map(|parsed| parsed.and_then(convert)).collect();
+    let automata: Vec<&Nbw> = read.iter().flatten().map(|(_, automaton)| automaton).collect();
+    // If one automaton is refused, each is predicted alone, so that it does not take the others with it.
+    let mut together = predictor.predict(&automata).into_iter().flatten();
+    let guess = |entry: Result<(Source, Nbw), ReadError>| {
+        let (source, automaton) = entry?;
+        let alone = || predictor.predict(&[&automaton]).map(|mut predictions| predictions.remove(0));
+        let prediction = together.next().map_or_else(alone, Ok).with_context(|| source.to_string())?;
+        Ok((source, prediction))
+    };
+    read.into_iter().map(guess).collect()
 }
 
 /// A spreadsheet would run a cell that starts like a formula.

@@ -128,7 +128,7 @@ impl<R: CubeRuntime, Bool: BoolElement> Kernels for Gpu<R, Bool> {
         sparse::max_backward(&Dense::of(gradient), &Dense::of(sources), buffer, transposed, width).into_tensor()
     }
 
-    fn affine(x: Tensor<Self, 2>, weights: Tensor<Self, 2>, activation: Activation) -> Tensor<Self, 2> {
+    fn affine(x: Tensor<Self, 2>, weights: Tensor<Self, 2>, _: usize, activation: Activation) -> Tensor<Self, 2> {
         Product::Affine { floor: activation.floor() }.of(&Dense::of(x), &Dense::of(weights)).into_tensor()
     }
 

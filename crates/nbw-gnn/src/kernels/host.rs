@@ -119,11 +119,17 @@ impl<B: Host> Kernels for B {
         )
     }
 
-    fn affine(x: Tensor<B, 2>, weights: Tensor<B, 2>, activation: Activation) -> Tensor<B, 2> {
+    fn affine(x: Tensor<B, 2>, weights: Tensor<B, 2>, biases: usize, activation: Activation) -> Tensor<B, 2> {
         let [inputs, outputs] = [x.dims()[1], weights.dims()[1]];
+        let changed = if activation == Activation::None { biases } else { outputs };
         let product = x.matmul(without_biases(weights.clone()));
         edited(product, |values| {
-            loops::add_biases(values, &Values::of(weights).get()[inputs * outputs..], activation.floor())
+            loops::add_biases(
+                values,
+                outputs,
+                &Values::of(weights).get()[inputs * outputs..][..changed],
+                activation.floor(),
+            )
         })
     }
 

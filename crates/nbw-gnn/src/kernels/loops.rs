@@ -120,8 +120,9 @@ pub(super) fn sparse_max_backward(
     output
 }
 
-pub(super) fn add_biases(values: &mut [f32], biases: &[f32], floor: f32) {
-    vectorised!(for row in values.chunks_exact_mut(biases.len()) {
+/// Changes only as many columns as there are biases.
+pub(super) fn add_biases(values: &mut [f32], width: usize, biases: &[f32], floor: f32) {
+    vectorised!(for row in values.chunks_exact_mut(width) {
         for (value, bias) in row.iter_mut().zip(biases) {
             *value = at_least(*value + bias, floor);
         }
