@@ -10,6 +10,7 @@ use rta_learn::benchmark::{self, SIZES};
 use rta_learn::{Budget, LearnError, Method, learn};
 use serde::{Deserialize, Serialize};
 
+use crate::report::mean;
 use crate::reproduce::Scale;
 
 const LEARNERS: [(&str, Method); 4] = [
@@ -140,10 +141,6 @@ pub fn run(scale: Scale, out: &Path) -> Result<()> {
 
 fn percentages(cells: &[Cell], learner: &str) -> Vec<f64> {
     cells.iter().filter(|cell| cell.learner == learner).filter_map(|cell| Some(100.0 * cell.accuracy?)).collect()
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }
 
 fn panels(results: &Results) -> [Chart; 2] {
