@@ -1,5 +1,6 @@
 //! Benchmarks beside peers, on the same inputs in one run.
 
+mod all;
 mod exact;
 mod train;
 
@@ -7,6 +8,11 @@ use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub enum Bench {
+    /// Every command and its library call at three sizes, with peak memory, beside Spot's autfilt
+    All(all::All),
+    /// One step of `bench all`, in a process of its own
+    #[command(hide = true, subcommand)]
+    Step(all::Step),
     /// Universality, inclusion and complement sizes on a corpus, beside Spot
     Exact(exact::Exact),
     /// Training and prediction with the paper's RGCN, beside PyTorch Geometric
@@ -29,6 +35,8 @@ struct Setup {
 impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::All(bench) => bench.run(),
+            Self::Step(step) => step.run(),
             Self::Exact(bench) => bench.run(),
             Self::Train(bench) => bench.run(),
         }

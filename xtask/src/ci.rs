@@ -30,7 +30,7 @@ impl Ci {
         step("clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
         step("clippy --locked --workspace --all-targets -- -D warnings")?;
         step("doc --locked --workspace --no-deps --lib")?;
-        step("test --locked --workspace")?;
+        crate::readme::run_commands()?;
         for entry in workspace().join("examples/src/bin").read_dir()? {
             let path = entry?.path();
             step(&format!(

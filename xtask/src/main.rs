@@ -5,9 +5,12 @@ mod bench;
 mod ci;
 mod corpus;
 mod cross_check;
+mod fuzz;
+mod install;
 mod model;
 mod peers;
 mod process;
+mod readme;
 mod report;
 mod reproduce;
 
@@ -27,6 +30,10 @@ enum Task {
     CrossCheck(cross_check::CrossCheck),
     /// Check every verdict on a benchmark corpus
     CheckCorpus(corpus::CheckCorpus),
+    /// Install, package and depend on the crates as a stranger would, and build them with the oldest Rust
+    CheckInstall(install::CheckInstall),
+    /// Fuzz the readers and the loaders
+    Fuzz(fuzz::Fuzz),
     /// Write the papers' tables and figures, and further experiments
     Reproduce(reproduce::Reproduce),
     /// Train or measure the built-in model
@@ -47,6 +54,8 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(task) => task.run(),
         Task::CrossCheck(task) => task.run(),
         Task::CheckCorpus(task) => task.run(),
+        Task::CheckInstall(task) => task.run(),
+        Task::Fuzz(task) => task.run(),
         Task::Reproduce(task) => task.run(),
         Task::Model(task) => task.run(),
         Task::TestGpu { feature } => process::run(process::cargo().args([

@@ -1,6 +1,6 @@
 //! Running other programs.
 
-use std::io::Read;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -20,7 +20,12 @@ pub fn target() -> PathBuf {
 }
 
 pub fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    in_workspace(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// A program that runs in the workspace's root, and may start Cargo.
+pub fn in_workspace(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(workspace());
     // Build scripts watch these, so what `cargo run` set for this program would make them all run again.
     for (name, _) in std::env::vars_os() {
@@ -31,6 +36,12 @@ pub fn cargo() -> Command {
     command
 }
 
+/// The search path with `folder` in front.
+pub fn path_with(folder: &Path) -> anyhow::Result<OsString> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    Ok(std::env::join_paths([folder.to_owned()].into_iter().chain(std::env::split_paths(&path)))?)
+}
+
 pub fn run(command: &mut Command) -> anyhow::Result<()> {
     let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
     ensure!(status.success(), "{command:?} failed: {status}");
@@ -39,12 +50,14 @@ pub fn run(command: &mut Command) -> anyhow::Result<()> {
 
 /// `given`, or else a fresh release build of `nbw` that has `device`.
 pub fn nbw(given: Option<&Path>, device: Device) -> anyhow::Result<PathBuf> {
-    if let Some(given) = given {
-        return Ok(given.to_owned());
-    }
     let features = if matches!(device, Device::Cuda | Device::Wgpu) { device.to_string() } else { String::new() };
-    run(cargo().args(["build", "--release", "--bin", "nbw", "--features", &features]))?;
-    Ok(target().join("release").join("nbw"))
+    given.map_or_else(|| built("nbw", &features), |given| Ok(given.to_owned()))
+}
+
+/// A fresh release build of one of the workspace's programs.
+pub fn built(program: &str, features: &str) -> anyhow::Result<PathBuf> {
+    run(cargo().args(["build", "--release", "--bin", program, "--features", features]))?;
+    Ok(target().join("release").join(program))
 }
 
 /// What a program printed and used.
@@ -54,17 +67,23 @@ pub struct Measured {
     pub code: Option<i32>,
     pub cpu_seconds: f64,
     pub wall_seconds: f64,
+    /// On Linux, at least the peak of the process that started it.
+    pub peak_bytes: u64,
 }
 
 pub fn measure(command: &mut Command) -> anyhow::Result<Measured> {
+    measure_to(command, Stdio::piped())
+}
+
+/// [`measure`], with the output kept only if it is piped.
+pub fn measure_to(command: &mut Command, output: Stdio) -> anyhow::Result<Measured> {
     let began = Instant::now();
-    let mut child = command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {command:?}"))?;
-    let mut output = String::new();
-    child.stdout.take().context("the output is piped")?.read_to_string(&mut output)?;
+    let mut child = command.stdout(output).spawn().with_context(|| format!("cannot start {command:?}"))?;
+    let output = child.stdout.take().map(std::io::read_to_string).transpose()?.unwrap_or_default();
     let end = child.wait4()?;
     let (cpu_seconds, wall_seconds) =
         ((end.rusage.utime + end.rusage.stime).as_secs_f64(), began.elapsed().as_secs_f64());
-    Ok(Measured { output, code: end.status.code(), cpu_seconds, wall_seconds })
+    Ok(Measured { output, code: end.status.code(), cpu_seconds, wall_seconds, peak_bytes: end.rusage.maxrss })
 }
 
 /// [`measure`] for a program that must succeed.

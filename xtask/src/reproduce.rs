@@ -13,11 +13,10 @@ mod sweeps;
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use clap::ValueEnum;
 use nbw_gnn::Device;
 
-use self::lab::Lab;
+use self::lab::{Lab, Share};
 
 /// How much of an experiment runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -68,7 +67,7 @@ const EXPERIMENTS: [(&str, Experiment); 25] = [
     ("structure", model_questions::structure),
     ("attention", model_questions::attention),
     ("embeddings", model_questions::embeddings),
-    ("rta", |lab| if lab.is_planning() { Ok(()) } else { rta::run(lab.scale, &lab.out) }),
+    ("rta", rta::figure_1),
 ];
 
 #[derive(clap::Args)]
@@ -101,19 +100,11 @@ impl Reproduce {
         self.device.check()?;
         let is_wanted = |name: &str| self.names.iter().any(|given| given == name || given == "all");
         let experiments: Vec<_> = EXPERIMENTS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
-        let mut lab = Lab::new(self.scale, self.out.clone());
+        let share = self.shard.map_or(if self.assemble { Share::Nothing } else { Share::All }, Share::Shard);
+        let mut lab = Lab::new(self.scale, self.out.clone(), share);
         experiments.iter().try_for_each(|(_, experiment)| experiment(&lab))?;
         let cells = lab.end_planning();
-        ensure!(
-            self.shard.is_none() || !cells.is_empty(),
-            "these experiments train nothing, so there is nothing to shard"
-        );
-        if !self.assemble {
-            let own = (0..)
-                .zip(cells)
-                .filter(|(number, _)| self.shard.is_none_or(|shard| number % shard.count() == shard.index()));
-            lab.train(own.map(|(_, cell)| cell).collect(), self.device, self.jobs)?;
-        }
+        lab.train(cells, self.device, self.jobs)?;
         if self.shard.is_none() {
             experiments.iter().try_for_each(|(_, experiment)| experiment(&lab))?;
             eprintln!("the results are in {}", self.out.display());

@@ -1,8 +1,10 @@
 //! The search for an accepting cycle in a graph that is built as it is explored (Couvreur, FM 1999).
 
-use std::collections::VecDeque;
+use std::convert::Infallible;
 
 use nbw_core::{Budget, Exhausted, Lasso, Letter, Meter, Nbw, Reservation, StateId};
+
+use crate::paths::shortest_path;
 
 /// A word that `automaton` accepts, or `None` if its language is empty. Takes linear time.
 pub fn accepted_word(automaton: &Nbw, budget: &Budget) -> Result<Option<Lasso>, Exhausted> {
@@ -186,27 +188,13 @@ impl<'m, G: Graph> Search<'m, G> {
         Lasso::new(prefix, cycle).expect("a walk has a letter")
     }
 
-    /// Appends the letters of a shortest non-empty path to a goal, through positions from `lowest` on, and returns its end.
+    /// A [`shortest_path`] through positions from `lowest` on.
     fn walk(&self, start: u32, lowest: u32, is_goal: impl Fn(u32) -> bool, letters: &mut Vec<Letter>) -> u32 {
-        let mut parents = vec![None; self.live.len()];
-        let mut queue = VecDeque::from([start]);
-        while let Some(source) = queue.pop_front() {
-            for &(letter, node) in &self.edges[self.edge_range(source)] {
-                let target = self.position(node);
-                if !(lowest..FINISHED).contains(&target) || parents[target as usize].is_some() {
-                    continue;
-                }
-                parents[target as usize] = Some((source, letter));
-                if is_goal(target) {
-                    let back = |&(source, _): &(u32, Letter)| parents[source as usize].filter(|_| source != start);
-                    let known = letters.len();
-                    letters.extend(std::iter::successors(Some((source, letter)), back).map(|(_, letter)| letter));
-                    letters[known..].reverse();
-                    return target;
-                }
-                queue.push_back(target);
-            }
-        }
-        unreachable!("the component is strongly connected, reachable and has both marks")
+        let edges = |source| {
+            let all = self.edges[self.edge_range(source)].iter().map(|&(letter, node)| (letter, self.position(node)));
+            Ok::<_, Infallible>(all.filter(|(_, target)| (lowest..FINISHED).contains(target)))
+        };
+        let Ok(end) = shortest_path(start, edges, is_goal, letters);
+        end
     }
 }

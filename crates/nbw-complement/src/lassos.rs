@@ -1,10 +1,8 @@
 //! Searches for short counterexamples. Each tries the prefixes that lead to the fewest states first.
 
-use std::collections::VecDeque;
-
 use nbw_core::{Components, Exhausted, Lasso, Letter, Meter, Nbw, StateId};
-use rustc_hash::FxHashMap;
 
+use crate::paths::shortest_path;
 use crate::prefixes::Prefixes;
 use crate::sets::StateSet;
 use crate::table::Table;
@@ -120,7 +118,8 @@ pub(crate) fn own_cycles<'a, S: StateSet>(
                 let mut letters = prefixes.letters(number);
                 let mut state = prefix.state;
                 if !is_on_accepting_cycle(state) {
-                    state = shortest_path(sub, state, |_| true, is_on_accepting_cycle, &mut letters, meter)?;
+                    let edges = |source| metered_moves(sub, source, meter);
+                    state = shortest_path(state, edges, is_on_accepting_cycle, &mut letters)?;
                 }
                 return Ok(refuted(letters, shortest_cycle(sub, &components, state, meter)?));
             }
@@ -141,44 +140,17 @@ fn shortest_cycle(
     state: StateId,
     meter: &Meter,
 ) -> Result<Vec<Letter>, Exhausted> {
+    let is_inside = |&(_, other): &(Letter, StateId)| components.of(other) == components.of(state);
+    let edges = |source| Ok(metered_moves(automaton, source, meter)?.filter(is_inside));
     let mut letters = Vec::new();
-    shortest_path(
-        automaton,
-        state,
-        |other| components.of(other) == components.of(state),
-        |other| other == state,
-        &mut letters,
-        meter,
-    )?;
-    Ok(letters)
+    shortest_path(state, edges, |other| other == state, &mut letters).map(|_| letters)
 }
 
-/// Appends the letters of a shortest non-empty path to a goal, which must exist, and returns its end.
-fn shortest_path(
-    automaton: &Nbw,
-    start: StateId,
-    is_allowed: impl Fn(StateId) -> bool,
-    is_goal: impl Fn(StateId) -> bool,
-    letters: &mut Vec<Letter>,
+fn metered_moves<'a>(
+    automaton: &'a Nbw,
+    source: StateId,
     meter: &Meter,
-) -> Result<StateId, Exhausted> {
-    let mut parents = FxHashMap::default();
-    let mut queue = VecDeque::from([start]);
-    while let Some(source) = queue.pop_front() {
-        meter.spend(10 + 10 * automaton.moves(source).len())?;
-        for step in automaton.moves(source).iter().filter(|step| is_allowed(step.target)) {
-            if is_goal(step.target) {
-                let back = |(source, _): &(StateId, Letter)| parents.get(source).copied().filter(|_| *source != start);
-                let known = letters.len();
-                letters.extend(std::iter::successors(Some((source, step.letter)), back).map(|(_, letter)| letter));
-                letters[known..].reverse();
-                return Ok(step.target);
-            }
-            parents.entry(step.target).or_insert_with(|| {
-                queue.push_back(step.target);
-                (source, step.letter)
-            });
-        }
-    }
-    unreachable!("the goal is reachable")
+) -> Result<impl Iterator<Item = (Letter, StateId)> + use<'a>, Exhausted> {
+    meter.spend(10 + 10 * automaton.moves(source).len())?;
+    Ok(automaton.moves(source).iter().map(|step| (step.letter, step.target)))
 }

@@ -4,8 +4,8 @@
 //! been replayed on the automata. A call that runs out of its [`Budget`] returns an error and never a guess.
 //!
 //! ```
+//! use nbw_complement::nbw_core::{Alphabet, Builder, Letter};
 //! use nbw_complement::{Budget, Universality, universality};
-//! use nbw_core::{Alphabet, Builder, Letter};
 //!
 //! // Infinitely many `p`.
 //! let mut builder = Builder::new(Alphabet::binary("p"));
@@ -30,6 +30,7 @@ mod difference;
 mod emptiness;
 mod inclusion;
 mod lassos;
+mod paths;
 mod prefixes;
 mod product;
 mod proved;
@@ -43,5 +44,5 @@ mod windows;
 pub use complement::{Method, complement, complement_by};
 pub use emptiness::accepted_word;
 pub use inclusion::{Counterexample, Equivalence, Inclusion, equivalent, included};
-pub use nbw_core::{Budget, Exhausted};
+pub use nbw_core::{self, Budget, Exhausted};
 pub use universality::{Universality, universality};

@@ -53,6 +53,11 @@ pub(crate) fn family(pruned: &Nbw) -> u64 {
 }
 
 impl Split {
+    /// Whether `automaton` has the [pruned](Nbw::pruned), bisimilar form of none that other splits draw or grow from.
+    pub fn owns(self, automaton: &Nbw) -> bool {
+        Self::of_family(family(&automaton.pruned())) == self
+    }
+
     /// The only split in which a drawn automaton or a base of this [`family`] may be.
     pub(crate) fn of_family(family: u64) -> Self {
         [Self::Train, Self::Train, Self::Train, Self::Validation, Self::Test][(family % 5) as usize]

@@ -31,3 +31,4 @@ pub use recipe::{Growth, Part, Preset, Recipe, Source, Split};
 pub use selection::Progress;
 pub use shard::{Shard, ShardNumber};
 pub use tensors::write_safetensors;
+pub use {nbw_complement, nbw_core, nbw_transform};

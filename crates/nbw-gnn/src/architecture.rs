@@ -1,5 +1,6 @@
 //! The networks: what each computes, and how it wants its graphs.
 
+mod classes;
 mod fixpoint;
 mod gcn;
 mod rgcn;
@@ -8,6 +9,7 @@ use burn::tensor::Tensor;
 use nbw_core::{Nbw, StateId};
 use serde::{Deserialize, Serialize};
 
+use self::classes::Classes;
 pub use self::fixpoint::{Aggregation, Fixpoint, Readout};
 use crate::GnnError;
 use crate::batch::{Batch, Layout, Packer};
@@ -138,15 +140,15 @@ impl Architecture {
         let edges: usize = graphs.iter().map(|graph| graph.edge_count()).sum();
         let mut packer = Packer::new(targets.is_some(), 8 * edges + 32 * nodes.count);
         let mut layout = Layout { graphs: graphs.len(), ..Layout::default() };
-        let (rows, row_count) = match *self {
+        let Classes { of_node: rows, count: row_count } = match *self {
             Self::Rgcn { layers, .. } => rgcn::encode(&nodes, layers, &mut packer, &mut layout),
-            Self::Gcn { .. } => gcn::encode(&nodes, &mut packer, &mut layout),
+            Self::Gcn { layers, .. } => gcn::encode(&nodes, layers, &mut packer, &mut layout),
             Self::Fixpoint(fixpoint) => fixpoint.encode(&nodes, &mut packer, &mut layout),
         };
         for &(graph, first) in &nodes.graphs {
             let row = |state: StateId| rows[first + state.index()] as usize;
             match self {
-                Self::Fixpoint(Fixpoint { readout: Readout::Initial, .. }) => {
+                Self::Fixpoint(Fixpoint { readout: Readout::Initial | Readout::InitialOnFewLetters, .. }) => {
                     packer.row([(row(graph.initial()[0]), 1.0)])
                 }
                 _ => packer.row(graph.states().map(|state| (row(state), (graph.state_count() as f32).recip()))),
@@ -169,7 +171,7 @@ impl Architecture {
         let pass = Pass { weights, identity: pass.identity.clone(), ..*pass };
         let nodes = match *self {
             Self::Rgcn { width, .. } => rgcn::forward(&pass, features, width),
-            Self::Gcn { width, .. } => gcn::forward(&pass, features, width),
+            Self::Gcn { .. } => gcn::forward(&pass, features),
             Self::Fixpoint(fixpoint) => fixpoint.forward(&pass, features, rounds.unwrap_or(fixpoint.rounds)),
         };
         let embeddings = B::gather(nodes, pass.buffer, pass.layout.readout, Activation::None);
@@ -212,11 +214,6 @@ impl<'a> Nodes<'a> {
 
     fn iter(&self) -> impl Iterator<Item = Node<'a>> {
         self.graphs.iter().flat_map(|&(graph, first)| graph.states().map(move |state| Node { graph, first, state }))
-    }
-
-    /// Each node as its own row.
-    fn own_rows(&self) -> (Vec<u32>, usize) {
-        ((0..self.count as u32).collect(), self.count)
     }
 }
 

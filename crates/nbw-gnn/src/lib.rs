@@ -3,7 +3,7 @@
 //! A prediction is a guess. For a verdict, use `nbw-complement`.
 //!
 //! ```
-//! use nbw_datasets::{Dataset, Preset, Recipe, Split};
+//! use nbw_gnn::nbw_datasets::{Dataset, Preset, Recipe, Split};
 //! use nbw_gnn::{Architecture, Device, Example, Model, Settings, Training};
 //!
 //! let train = Dataset::build(&Recipe::new(Preset::Er, 1000))?;
@@ -35,6 +35,7 @@ mod model;
 mod network;
 mod ops;
 mod predictor;
+mod restriction;
 mod settings;
 mod spelling;
 mod stepper;
@@ -48,6 +49,8 @@ pub use history::{Epoch, write_curves, write_history};
 pub use kernels::{Host, Kernels};
 pub use model::{Matrix, Model, Origin};
 pub use predictor::{Confusion, Prediction, Predictor};
+pub use restriction::restricted_to;
 pub use settings::{Schedule, Settings};
 pub use spelling::spelled_in_binary;
 pub use training::{Event, Training};
+pub use {nbw_core, nbw_datasets};

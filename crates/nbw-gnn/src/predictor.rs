@@ -5,20 +5,24 @@ use std::borrow::Cow;
 use nbw_core::{Budget, Letter, Nbw};
 use nbw_datasets::Item;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::batch::Batch;
 use crate::device::on_backend;
 use crate::example::{graph, quotient};
 use crate::network::{Network, download};
-use crate::{Architecture, Device, GnnError, Kernels, Matrix, Model};
+use crate::restriction::restrictions;
+use crate::{Architecture, Device, Fixpoint, GnnError, Kernels, Matrix, Model, Readout};
 
 /// The most states of one automaton, once its letters are spelled in binary.
 pub(crate) const MAX_NODES: usize = 500_000;
+/// Below this probability, parts of the alphabet are not worth their time.
+const SURELY_NOT_UNIVERSAL: f32 = 0.02;
 
 /// A network's guess about one automaton.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
-    /// The softmax of the two logits.
+    /// The softmax of the two logits, unless the [`Readout`] averages several.
     pub probability_universal: f32,
     /// What the last linear layer reads.
     pub embedding: Vec<f32>,
@@ -113,6 +117,35 @@ impl Predictor {
     ///
     /// An automaton of more than 500,000 states, once [spelled in binary](crate::spelled_in_binary), is refused.
     pub fn predict(&self, automata: &[&Nbw]) -> Result<Vec<Prediction>, GnnError> {
+        let mut predictions = self.predict_whole(automata)?;
+        if let Architecture::Fixpoint(Fixpoint { readout: Readout::InitialOnFewLetters, .. }) = self.architecture {
+            let look_closer = |(prediction, automaton): (&mut Prediction, &&Nbw)| {
+                self.with_restrictions(automaton, prediction.probability_universal)
+                    .map(|probability| prediction.probability_universal = probability)
+            };
+            if self.is_host {
+                predictions.par_iter_mut().zip(automata).try_for_each(look_closer)?;
+            } else {
+                predictions.iter_mut().zip(automata).try_for_each(look_closer)?;
+            }
+        }
+        Ok(predictions)
+    }
+
+    /// Averages the odds against universality, so one restriction that surely rejects a word outweighs the others.
+    fn with_restrictions(&self, automaton: &Nbw, of_whole: f32) -> Result<f32, GnnError> {
+        if of_whole < SURELY_NOT_UNIVERSAL || automaton.alphabet().letter_count() <= 2 {
+            return Ok(of_whole);
+        }
+        let mut parts = restrictions(automaton);
+        let mut seen = FxHashSet::default();
+        parts.retain(|part| seen.insert((part.alphabet().letter_count(), nbw_datasets::fingerprint(part))));
+        let guesses = self.predict_whole(&Vec::from_iter(&parts))?;
+        let probabilities = guesses.iter().map(|guess| guess.probability_universal).chain([of_whole]);
+        Ok((1 + guesses.len()) as f32 / probabilities.map(f32::recip).sum::<f32>())
+    }
+
+    fn predict_whole(&self, automata: &[&Nbw]) -> Result<Vec<Prediction>, GnnError> {
         // A host works within its cache, and a GPU needs much to do at once.
         let budget = (if self.is_host { 1 << 18 } else { 1 << 23 }) / self.architecture.width();
         let mut nodes = 0;

@@ -1,7 +1,7 @@
 //! What a prediction may and may not depend on, and the layers against plain references.
 
 use nbw_complement::{Budget, universality};
-use nbw_core::strategy::{automaton, config};
+use nbw_core::strategy::{automaton, config, lasso};
 use nbw_core::{Builder, Edge, Letter, Nbw, StateId};
 use nbw_datasets::{Dataset, Item, Preset, Recipe};
 use nbw_gnn::*;
@@ -73,48 +73,57 @@ fn with_edges(automaton: &Nbw, state: impl Fn(StateId) -> StateId, letter: impl 
     builder.build().unwrap()
 }
 
-/// Equations 1 to 4, one state and one weight at a time.
-fn plain_rgcn(model: &Model, automaton: &Nbw) -> f32 {
-    let width = model.architecture().width();
-    let times = |h: &[f32], matrix: &Matrix, column: usize| {
-        (0..h.len()).map(|row| h[row] * matrix.values[row * matrix.columns + column]).sum::<f32>()
+/// `[h 1] · matrix` in one column, with `bias` for the 1.
+fn affine(h: &[f32], bias: f32, matrix: &Matrix, column: usize) -> f32 {
+    h.iter().chain([&bias]).enumerate().map(|(row, value)| value * matrix.values[row * matrix.columns + column]).sum()
+}
+
+/// A feature before its ReLU, from a layer's weights and the features of all states.
+type PlainLayer = fn(&Nbw, &[Matrix], &[Vec<f32>], StateId, usize) -> f32;
+
+/// Equation 1, one state and one weight at a time.
+fn plain_rgcn(automaton: &Nbw, layer: &[Matrix], h: &[Vec<f32>], state: StateId, column: usize) -> f32 {
+    let from_letter = |letter: Letter| {
+        let (successors, first) = (automaton.successors(state, letter), (1 + letter.index()) * layer[0].columns / 3);
+        let count = successors.clone().count() as f32;
+        successors.map(|next| affine(&h[next.index()], 0.0, &layer[0], first + column) / count).sum::<f32>()
     };
-    let bias = |matrix: &Matrix, column: usize| matrix.values[matrix.values.len() - matrix.columns + column];
-    let mut h: Vec<Vec<f32>> = automaton
-        .states()
-        .map(|state| vec![automaton.is_initial(state).into(), automaton.is_accepting(state).into()])
-        .collect();
+    affine(&h[state.index()], 1.0, &layer[0], column) + automaton.alphabet().letters().map(from_letter).sum::<f32>()
+}
+
+fn plain_gcn(automaton: &Nbw, layer: &[Matrix], h: &[Vec<f32>], state: StateId, column: usize) -> f32 {
+    let degree = |state| 1.0 + automaton.moves(state).len() as f32;
+    let message = |from: StateId, letter: [f32; 2]| {
+        (affine(&h[from.index()], 0.0, &layer[0], column) + affine(&letter, 0.0, &layer[1], column))
+            / (degree(state) * degree(from)).sqrt()
+    };
+    let edges = automaton.moves(state).iter().map(|step| message(step.target, [0, 1].map(|hot| (step.letter.index() == hot).into())));
+    message(state, [0.0; 2]) + edges.sum::<f32>() + affine(&[0.0; 2], 1.0, &layer[1], column)
+}
+
+fn plain_prediction(model: &Model, automaton: &Nbw, matrices_in_a_layer: usize, feature: PlainLayer) -> f32 {
+    let columns = 0..model.architecture().width();
+    let flags = |state| vec![automaton.is_initial(state).into(), automaton.is_accepting(state).into()];
+    let mut h: Vec<Vec<f32>> = automaton.states().map(flags).collect();
     let (classifier, layers) = model.weights().split_last().unwrap();
-    for layer in layers {
-        let feature = |state: StateId, column: usize| {
-            let from_letter = |letter: Letter| {
-                let successors: Vec<_> = automaton.successors(state, letter).collect();
-                successors
-                    .iter()
-                    .map(|next| {
-                        times(&h[next.index()], layer, (1 + letter.index()) * width + column) / successors.len() as f32
-                    })
-                    .sum::<f32>()
-            };
-            (times(&h[state.index()], layer, column)
-                + automaton.alphabet().letters().map(from_letter).sum::<f32>()
-                + bias(layer, column))
-            .max(0.0)
-        };
-        h = automaton.states().map(|state| (0..width).map(|column| feature(state, column)).collect()).collect();
+    for layer in layers.chunks(matrices_in_a_layer) {
+        let row = |state| columns.clone().map(|column| feature(automaton, layer, &h, state, column).max(0.0)).collect();
+        h = automaton.states().map(row).collect();
     }
-    let pooled: Vec<f32> =
-        (0..width).map(|column| h.iter().map(|row| row[column]).sum::<f32>() / h.len() as f32).collect();
-    let [no, yes] = [0, 1].map(|class| (times(&pooled, classifier, class) + bias(classifier, class)).exp());
+    let pooled: Vec<f32> = columns.map(|column| h.iter().map(|row| row[column]).sum::<f32>() / h.len() as f32).collect();
+    let [no, yes] = [0, 1].map(|class| affine(&pooled, 1.0, classifier, class).exp());
     yes / (no + yes)
 }
 
 #[test]
-fn the_rgcn_agrees_with_the_papers_equations() {
-    let (model, items) = (trained(architectures(70)[0]), [items(Preset::Er, 10), items(Preset::Trfs, 10)].concat());
+fn the_rgcn_and_the_gcn_agree_with_their_equations() {
+    let items = [items(Preset::Er, 10), items(Preset::Trfs, 10)].concat();
     let automata: Vec<_> = items.iter().map(|item| &item.automaton).collect();
-    let expected: Vec<_> = automata.iter().map(|automaton| plain_rgcn(&model, automaton)).collect();
-    assert_close(&probabilities(&model, &automata, Device::Cpu), &expected, 1e-4);
+    for (architecture, (matrices, feature)) in architectures(70).into_iter().zip([(1, plain_rgcn as PlainLayer), (2, plain_gcn)]) {
+        let model = trained(architecture);
+        let expected: Vec<_> = automata.iter().map(|automaton| plain_prediction(&model, automaton, matrices, feature)).collect();
+        assert_close(&probabilities(&model, &automata, Device::Cpu), &expected, 1e-4);
+    }
 }
 
 #[test]
@@ -195,6 +204,18 @@ fn a_fixpoint_network_is_blind_to_swapped_letters_and_to_bisimilar_copies() {
 }
 
 #[test]
+fn reading_on_few_letters_averages_the_odds_of_the_whole_and_its_parts() {
+    let whole = trained(architectures(16)[2]);
+    let on_few = Architecture::Fixpoint(Fixpoint { readout: Readout::InitialOnFewLetters, ..fixpoint(16) });
+    let on_few = Model::new(on_few, 0).unwrap().with_weights(whole.weights().to_vec()).unwrap();
+    let automaton = nbw_io::parse_one("a,q->q\nb,q->r\nc,r->r\nb,r->q\nr").unwrap();
+    let parts = [[0, 1], [0, 2], [1, 2]].map(|letters| restricted_to(&automaton, &letters.map(Letter::new)));
+    let each = probabilities(&whole, &[&automaton, &parts[0], &parts[1], &parts[2]], Device::Cpu);
+    let odds = each.iter().map(|probability| (1.0 - probability) / probability).sum::<f32>() / 4.0;
+    assert_close(&probabilities(&on_few, &[&automaton, &parts[0]], Device::Cpu), &[1.0 / (1.0 + odds), each[1]], 1e-5);
+}
+
+#[test]
 fn a_dataset_and_its_hoa_export_get_the_same_predictions() {
     let model = trained(architectures(16)[0]);
     for Item { automaton, .. } in items(Preset::Er, 200) {
@@ -264,5 +285,12 @@ proptest! {
         prop_assert_eq!((spelled.alphabet().letter_count(), spelled.initial().len()), (2, 1));
         let is_universal = |automaton| universality(automaton, &Budget::default()).unwrap().is_universal();
         prop_assert_eq!(is_universal(&spelled), is_universal(&automaton));
+    }
+
+    #[test]
+    fn a_restriction_accepts_the_same_words_of_its_letters(automaton in automaton(4, 4), word in lasso(2)) {
+        let letters = [Letter::new(3), Letter::new(1)];
+        let whole_word = word.map(|letter| Some(letters[letter.index()])).unwrap();
+        prop_assert_eq!(restricted_to(&automaton, &letters).accepts(&word), automaton.accepts(&whole_word));
     }
 }

@@ -27,5 +27,6 @@ pub use ba::write_ba;
 pub use dot::write_dot;
 pub use error::{ReadError, WriteError};
 pub use hoa::write_hoa;
+pub use nbw_core;
 pub use reader::{Entry, Parsed, Reader, parse_all, parse_one, read_all, read_one};
 pub use word::{WordError, format_word, parse_word};

@@ -5,15 +5,15 @@
 //! change its class.
 //!
 //! ```
-//! use nbw_core::{Alphabet, Nbw, StateId};
+//! use nbw_transform::nbw_core::{Alphabet, Nbw, StateId};
+//! use nbw_transform::rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 //! use nbw_transform::{Class, Labelled, Step, Weights, grow};
-//! use rand::SeedableRng;
 //!
 //! let base = Labelled::new(Nbw::universal(Alphabet::binary("p")), Class::Universal);
 //! assert_eq!(base.apply(&Step::SplitLoop(StateId::new(0)))?.automaton().state_count(), 2);
 //! assert!(base.apply(&Step::RemoveAcceptance(StateId::new(0))).is_err());
 //!
-//! let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+//! let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
 //! assert!(grow(&base, 30, &Weights::default(), &mut rng)?.automaton().state_count() >= 30);
 //! # Ok::<(), nbw_transform::TransformError>(())
 //! ```
@@ -26,3 +26,4 @@ mod step;
 pub use growth::{Class, Labelled, Weights, grow, growth};
 pub use preserving::duplicate_transition_as_printed;
 pub use step::{Step, TransformError, Transformation};
+pub use {nbw_core, rand};

@@ -1,5 +1,7 @@
 //! Random targets and samples, as in the experiment of Verwer, de Weerdt and Witteveen.
 
+use std::io::{self, Write};
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -81,4 +83,18 @@ pub fn sample(target: &Rta, strings: usize, noise: f64, seed: u64) -> Result<Sam
         sample.push(Some(target.accepts(events.iter().copied()) != is_flipped), events)?;
     }
     Ok(sample)
+}
+
+/// Writes a [`sample`] over an alphabet of `symbols`, as [`Sample::read`] reads it.
+pub fn write(mut output: impl Write, sample: &Sample, symbols: usize) -> io::Result<()> {
+    let names: Vec<_> = sample.symbols().collect();
+    writeln!(output, "{} {symbols}", sample.len())?;
+    for example in sample.examples() {
+        write!(output, "{} {}", u8::from(example.label == Some(true)), example.events.len())?;
+        for event in example.events {
+            write!(output, " {} {}", names[event.symbol as usize], event.delay)?;
+        }
+        writeln!(output)?;
+    }
+    Ok(())
 }

@@ -31,7 +31,7 @@ impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
         let predictor =
             self.model.as_ref().map_or_else(|| Ok(Model::built_in()), Model::load)?.predictor(Device::Cpu)?;
-        let training = super::data::examples(10_000, Split::Train)?;
+        let training = super::data::SECOND.examples(10_000, Split::Train)?;
         let baselines = Baselines::fit(training.iter().map(|example| (example.automaton(), example.is_universal())));
         let mut sets: Vec<(String, Vec<Nbw>)> = Vec::new();
         for (name, preset) in

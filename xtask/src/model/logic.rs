@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use nbw_complement::universality;
-use nbw_core::{Nbw, reduce, union};
+use nbw_core::{Nbw, bisimulation_quotient, reduce, union};
+use nbw_gnn::restricted_to;
 use rand::RngExt;
-use rand::seq::IteratorRandom;
+use rand::seq::{IteratorRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
 use super::data::budget;
@@ -99,7 +100,7 @@ fn choices(nodes: &[Node], valuation: usize) -> Vec<Vec<Choice>> {
     all
 }
 
-/// The reduced automaton of the last node, with an acceptance set for each node that an edge does not put off.
+/// The automaton of the last node, with an acceptance set for each node that an edge does not put off.
 fn automaton(nodes: &[Node], propositions: usize) -> Option<Nbw> {
     let untils: Vec<usize> = (0..nodes.len()).filter(|&index| matches!(nodes[index], Node::Until(..))).collect();
     let names: String = (0..propositions).map(|index| format!(" \"p{index}\"")).collect();
@@ -110,7 +111,7 @@ fn automaton(nodes: &[Node], propositions: usize) -> Option<Nbw> {
     let mut states = vec![1u64 << (nodes.len() - 1)];
     for source in 0..=MAX_TABLEAU_STATES {
         let Some(&obligations) = states.get(source) else {
-            return reduce(&nbw_io::parse_one(&(text + " --END--")).ok()?, &budget()).ok();
+            return nbw_io::parse_one(&(text + " --END--")).ok();
         };
         write!(text, " State: {source}").ok()?;
         for (valuation, choices) in by_valuation.iter().enumerate() {
@@ -132,15 +133,47 @@ fn automaton(nodes: &[Node], propositions: usize) -> Option<Nbw> {
     None
 }
 
-/// The union of a formula's automaton and its negation's, and the same without all edges between two of its states.
-///
-/// The universal one may lack other edges, so that the mere lack of an edge says little.
-pub fn tautology_and_a_near_miss(rng: &mut ChaCha8Rng) -> Option<[Nbw; 2]> {
-    let (propositions, mut nodes) = ([1, 2, 2, 3, 3, 3, 3, 3][rng.random_range(0..8)], Vec::new());
+/// The union of a random formula's automaton and its negation's.
+fn tautology(propositions: usize, is_reduced: bool, rng: &mut ChaCha8Rng) -> Option<Nbw> {
+    let mut nodes = Vec::new();
     draw(rng.random_range(6..=18), propositions, &mut nodes, rng);
     let negated: Vec<_> = nodes.iter().map(|node| node.negated()).collect();
-    let whole = union(&automaton(&nodes, propositions)?, &automaton(&negated, propositions)?, &budget()).ok()?;
+    let of = |nodes: &[Node]| {
+        let tableau = automaton(nodes, propositions)?;
+        if is_reduced {
+            reduce(&tableau, &budget()).ok()
+        } else {
+            bisimulation_quotient(&tableau.trimmed(), &budget().meter()).ok()
+        }
+    };
+    union(&of(&nodes)?, &of(&negated)?, &budget()).ok()
+}
+
+/// A tautology over its whole alphabet, and a near miss.
+pub fn tautology_and_a_near_miss(rng: &mut ChaCha8Rng) -> Option<Vec<Nbw>> {
+    let whole = tautology([1, 2, 2, 3, 3, 3, 3, 3][rng.random_range(0..8)], true, rng)?;
     STATES.contains(&whole.state_count()).then_some(())?;
+    with_a_near_miss(&whole, as_read, rng)
+}
+
+/// Some restrictions of one tautology to two or three letters, each with a near miss.
+pub fn restricted_tautologies(rng: &mut ChaCha8Rng) -> Option<Vec<Nbw>> {
+    let whole = tautology([2, 3, 3, 3][rng.random_range(0..4)], rng.random(), rng)?;
+    (10..=60).contains(&whole.state_count()).then_some(())?;
+    let pair = |size| {
+        let mut letters: Vec<_> = whole.alphabet().letters().collect();
+        letters.shuffle(rng);
+        let part = restricted_to(&whole, letters.get(..size)?);
+        (part.state_count() <= *STATES.end()).then_some(())?;
+        with_a_near_miss(&part, |automaton| Some(automaton.pruned()), rng)
+    };
+    Some([2, 3, 3, 3].into_iter().filter_map(pair).flatten().collect())
+}
+
+/// A universal automaton, and the same without all edges between two of its states, both in their `finished` form.
+///
+/// The universal one may lack other edges of `whole`, so that the mere lack of an edge says little.
+fn with_a_near_miss(whole: &Nbw, finished: fn(&Nbw) -> Option<Nbw>, rng: &mut ChaCha8Rng) -> Option<Vec<Nbw>> {
     let mut pairs: Vec<_> = whole.edges().map(|edge| (edge.source, edge.target)).collect();
     pairs.sort_unstable();
     pairs.dedup();
@@ -148,9 +181,9 @@ pub fn tautology_and_a_near_miss(rng: &mut ChaCha8Rng) -> Option<[Nbw; 2]> {
     for _ in 0..6 {
         let (pair, mut builder) = (*pairs.iter().choose(rng)?, whole.to_builder());
         builder.retain_edges(|edge| (edge.source, edge.target) != pair);
-        let damaged = as_read(&builder.build().ok()?)?;
+        let damaged = finished(&builder.build().ok()?)?;
         if !universality(&damaged, &budget()).ok()?.is_universal() {
-            return Some([as_read(&universal)?, damaged]);
+            return Some(vec![finished(&universal)?, damaged]);
         }
         universal = damaged;
     }

@@ -144,7 +144,7 @@ fn of_transformed(lab: &Lab, number: usize, tests: &[&str], subject: &str) -> an
     }
     let largest = lab.set(Preset::Trfa, 300_000, Split::Train);
     let mut cell = lab.cell(&largest.recipe);
-    cell.settings.epochs = lab.scale.pick(1, 10, 100);
+    cell.settings.epochs = lab.scale.pick(1, 5, 100);
     table.add_tests(lab, &largest.name, &cell, lab.seeds(), tests)?;
     table.write(
         lab,

@@ -9,18 +9,8 @@ use rayon::prelude::*;
 
 use super::Lab;
 use super::accuracy::{ALL_TESTS, Accuracies, protocol};
-use super::cell::Cell;
-use super::lab::Set;
+use super::lab::{LEAKY_TESTS, Set, with_growth};
 use crate::report::{Table, percent, row};
-
-fn with_growth(mut recipe: Recipe, change: impl Fn(&mut Growth)) -> Recipe {
-    for part in &mut recipe.parts {
-        if let Source::Grown(growth) = &mut part.source {
-            change(growth);
-        }
-    }
-    recipe
-}
 
 fn reference(lab: &Lab) -> Recipe {
     lab.set(Preset::Trfm, 10_000, Split::Train).recipe
@@ -88,30 +78,13 @@ pub fn unbalanced(lab: &Lab) -> anyhow::Result<()> {
 
 /// The paper does not say how many bases it has, so a second variant has few.
 pub fn shared_bases(lab: &Lab) -> anyhow::Result<()> {
-    const LEAKY: [&str; 3] = ["TRFS, shared bases", "TRFM, shared bases", "TRFL, shared bases"];
     let mut table = Accuracies::new(None, "test");
-    for (preset, size) in [(Preset::Trfm, 10_000), (Preset::Trfl, 10_000)] {
-        for bases in lab.scale.pick([50, 10], [4000, 100], [4000, 100]) {
-            let Set { name, recipe } = lab.set(preset, size, Split::Train);
-            let mut cell: Cell = lab.cell(&with_growth(recipe, |growth| growth.bases_per_class = bases));
-            let leaky = |growth: &mut Growth| {
-                (growth.bases_per_class, growth.bases_of) = (bases, Some((Split::Train, cell.train.seed)))
-            };
-            let tests: Vec<_> = LEAKY
-                .into_iter()
-                .zip(lab.test_sets())
-                .map(|(name, (_, test))| (name, with_growth(test, leaky)))
-                .collect();
-            cell.tests.extend(tests);
-            table.add_tests(
-                lab,
-                &format!("{name}, {bases} bases a class"),
-                &cell,
-                lab.seeds(),
-                &[&LEAKY[..], &ALL_TESTS[..3]].concat(),
-            )?;
-        }
+    let tests = [&LEAKY_TESTS[..], &ALL_TESTS[..]].concat();
+    for Set { name, recipe } in lab.transformed_sets() {
+        table.add_tests(lab, &name, &lab.cell(&recipe), lab.seeds(), &tests)?;
     }
+    let few = with_growth(reference(lab), |growth| growth.bases_per_class = lab.scale.pick(10, 100, 100));
+    table.add_tests(lab, "TRFM-10k, few bases", &lab.cell(&few), lab.seeds(), &tests)?;
     let protocol = protocol(&lab.cell(&reference(lab)), lab.seeds());
     table.write(
         lab,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use nbw_datasets::{Dataset, Preset, Recipe, Source, Split};
+use nbw_datasets::{Dataset, Growth, Part, Preset, Recipe, ShardNumber, Source, Split};
 use nbw_gnn::chart::Chart;
 use nbw_gnn::{Architecture, Device, Settings};
 use serde::Serialize;
@@ -26,30 +26,61 @@ pub struct Set {
     pub recipe: Recipe,
 }
 
+pub const LEAKY_TESTS: [&str; 3] = ["TRFS, shared bases", "TRFM, shared bases", "TRFL, shared bases"];
+
+pub fn with_growth(mut recipe: Recipe, change: impl Fn(&mut Growth)) -> Recipe {
+    for part in &mut recipe.parts {
+        if let Source::Grown(growth) = &mut part.source {
+            change(growth);
+        }
+    }
+    recipe
+}
+
 type Slot = Arc<Mutex<Option<Arc<Dataset>>>>;
+
+/// Which cells this process runs.
+#[derive(Clone, Copy)]
+pub enum Share {
+    All,
+    Shard(ShardNumber),
+    Nothing,
+}
+
+impl Share {
+    fn has(self, number: u64) -> bool {
+        match self {
+            Self::All => true,
+            Self::Shard(shard) => number % shard.count() == shard.index(),
+            Self::Nothing => false,
+        }
+    }
+}
 
 pub struct Lab {
     pub scale: Scale,
-    pub out: PathBuf,
+    out: PathBuf,
+    share: Share,
     /// The cells that were asked for, until planning ends.
     plan: Option<Mutex<Vec<Cell>>>,
     datasets: Mutex<HashMap<String, Slot>>,
 }
 
 impl Lab {
-    pub fn new(scale: Scale, out: PathBuf) -> Self {
-        Self { scale, out, plan: Some(Mutex::default()), datasets: Mutex::default() }
+    pub fn new(scale: Scale, out: PathBuf, share: Share) -> Self {
+        Self { scale, out, share, plan: Some(Mutex::default()), datasets: Mutex::default() }
     }
 
     pub fn is_planning(&self) -> bool {
         self.plan.is_some()
     }
 
-    /// The distinct cells, the longest first, so that shards and jobs get even shares.
+    /// This share of the distinct cells. Seed by seed, so that a part of a run fills every table, and then the longest first, so that
+    /// shards and jobs get even shares.
     pub fn end_planning(&mut self) -> Vec<Cell> {
         let mut cells = self.plan.take().map(|plan| plan.into_inner().expect(POISONED)).unwrap_or_default();
-        cells.sort_by_key(|cell| Reverse(cell.cost()));
-        cells
+        cells.sort_by_key(|cell| (cell.settings.seed, Reverse(cell.cost())));
+        (0..).zip(cells).filter(|&(number, _)| self.share.has(number)).map(|(_, cell)| cell).collect()
     }
 
     /// The paper's set of this kind and size. The smoke scale has a hundredth of it.
@@ -78,12 +109,22 @@ impl Lab {
         presets.map(|(name, preset)| (name, self.set(preset, 2500, Split::Test).recipe)).into()
     }
 
+    /// The transformed test sets once more, but grown from the bases of `train`, if it is one grown part.
+    fn leaky_test_sets(&self, train: &Recipe) -> Vec<(&'static str, Recipe)> {
+        let &[Part { source: Source::Grown(trained_on), .. }] = &train.parts[..] else { return Vec::new() };
+        let leak = |growth: &mut Growth| {
+            *growth = Growth { states: growth.states, bases_of: Some((train.split, train.seed)), ..trained_on };
+            growth.weights = Default::default();
+        };
+        LEAKY_TESTS.into_iter().zip(self.test_sets()).map(|(name, (_, test))| (name, with_growth(test, leak))).collect()
+    }
+
     /// The paper's protocol for a training set, with seed 0.
     pub fn cell(&self, train: &Recipe) -> Cell {
         Cell {
             train: train.clone(),
             validation: self.set(Preset::Er, 10_000, Split::Validation).recipe,
-            tests: self.test_sets(),
+            tests: [self.test_sets(), self.leaky_test_sets(train)].concat(),
             architecture: Architecture::RGCN,
             settings: Settings {
                 epochs: self.scale.pick(2, 100, 100),
@@ -145,6 +186,20 @@ impl Lab {
         write(&self.path(recipe)?, &serde_json::to_string(&(recipe, &result))?).map(|()| result)
     }
 
+    /// The result of a timed cell, if it is there. It runs during planning, so that no training competes for the cores.
+    pub fn timed<T: Serialize + DeserializeOwned>(
+        &self,
+        number: u64,
+        recipe: &impl Serialize,
+        compute: impl FnOnce() -> anyhow::Result<T>,
+    ) -> anyhow::Result<Option<T>> {
+        if self.is_planning() && self.share.has(number) {
+            self.stored(recipe, compute).map(Some)
+        } else {
+            self.load(recipe)
+        }
+    }
+
     /// Runs the cells that are not stored yet. On the CPU each has one thread, so `jobs` does not change a result.
     pub fn train(&self, mut cells: Vec<Cell>, device: Device, jobs: Option<NonZeroUsize>) -> anyhow::Result<()> {
         cells.retain(|cell| !self.path(cell).is_ok_and(|path| path.exists()));
@@ -183,7 +238,7 @@ impl Lab {
         self.write(&format!("{name}.csv"), &raw.csv()?)
     }
 
-    pub fn write(&self, file: &str, text: &str) -> anyhow::Result<()> {
+    fn write(&self, file: &str, text: &str) -> anyhow::Result<()> {
         if self.is_planning() { Ok(()) } else { write(&self.out.join(file), text) }
     }
 

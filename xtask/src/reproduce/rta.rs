@@ -1,17 +1,15 @@
 //! Figure 1 of Verwer, de Weerdt and Witteveen, "An algorithm for learning real-time automata", with all four learners.
 
-use std::fs;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use nbw_gnn::chart::{self, Chart, Series};
+use nbw_gnn::chart::{Chart, Series};
 use rta_learn::benchmark::{self, SIZES};
 use rta_learn::{Budget, LearnError, Method, learn};
 use serde::{Deserialize, Serialize};
 
-use crate::report::mean;
-use crate::reproduce::Scale;
+use super::{Lab, Scale};
+use crate::report::{Table, mean, row};
 
 const LEARNERS: [(&str, Method); 4] = [
     ("default", Method::Anneal { seed: 0 }),
@@ -24,7 +22,7 @@ const TEST_STRINGS: usize = 20_000;
 const FIRST_SEED: u64 = 1_000_000;
 
 /// A kind of learning problem.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 struct Problem {
     states: usize,
     splits: usize,
@@ -77,24 +75,20 @@ impl Experiment {
         Self { sizes, extras, instances, time_limit: Duration::from_millis(milliseconds) }
     }
 
-    /// The cells of a problem, from `store` as far as they are there.
-    fn cells(&self, problem: Problem, learners: &[(&str, Method)], store: &Path) -> Result<Vec<Cell>> {
-        let Problem { states, splits, symbols, strings, noise } = problem;
-        let setting = format!("{}ms-{}threads", self.time_limit.as_millis(), rayon::current_num_threads());
-        let mut cells = Vec::new();
-        for (instance, &learner) in
-            (0..self.instances).flat_map(|instance| learners.iter().map(move |it| (instance, it)))
-        {
-            let name = format!("{states}-{splits}-{symbols}-{strings}-{noise}-{instance}-{}-{setting}.json", learner.0);
-            let path = store.join(name.replace(' ', "-"));
-            // A file that was cut short does not parse, and is made again.
-            let stored = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-            let cell = stored.map_or_else(|| self.measure(problem, instance, learner), Ok)?;
-            fs::write(&path, serde_json::to_vec(&cell)?)?;
-            cells.push(cell);
-        }
-        eprintln!("rta: {states}/{splits}, {symbols} symbols, {strings} strings, noise {noise}");
-        Ok(cells)
+    /// The finished cells of a problem. `numbers` counts the cells of all problems.
+    fn cells(
+        &self,
+        lab: &Lab,
+        problem: Problem,
+        learners: &[(&str, Method)],
+        numbers: &mut impl Iterator<Item = u64>,
+    ) -> Result<Vec<Cell>> {
+        let runs = (0..self.instances).flat_map(|instance| learners.iter().map(move |&learner| (instance, learner)));
+        let cell = |((instance, learner), number)| {
+            let recipe = (problem, instance, learner, self.time_limit, rayon::current_num_threads());
+            lab.timed(number, &recipe, || self.measure(problem, instance, learner)).transpose()
+        };
+        runs.zip(numbers).filter_map(cell).collect()
     }
 
     fn measure(&self, problem: Problem, instance: u64, (learner, method): (&str, Method)) -> Result<Cell> {
@@ -121,22 +115,37 @@ impl Experiment {
 
 type Results = [(Problem, Vec<Cell>)];
 
-/// Writes `rta-figure-1.svg`, `rta.md` and `rta.csv` into the folder `out`, and keeps each cell in `rta-cells`.
-pub fn run(scale: Scale, out: &Path) -> Result<()> {
-    let (experiment, store) = (Experiment::at(scale), out.join("rta-cells"));
-    fs::create_dir_all(&store)?;
+pub fn figure_1(lab: &Lab) -> Result<()> {
+    let (experiment, mut numbers) = (Experiment::at(lab.scale), 0..);
     let figure = experiment.sizes.iter().map(|&problem| (problem, &LEARNERS[..]));
     let extras = experiment.extras.iter().map(|&problem| (problem, &LEARNERS[..1]));
-    let measured =
-        figure.chain(extras).map(|(problem, learners)| Ok((problem, experiment.cells(problem, learners, &store)?)));
-    let results = measured.collect::<Result<Vec<_>>>()?;
-    fs::write(out.join("rta-figure-1.svg"), chart::svg(&panels(&results[..experiment.sizes.len()]), 2)?)?;
-    fs::write(out.join("rta.md"), table(&results))?;
-    let mut raw = csv::Writer::from_path(out.join("rta.csv"))?;
-    for (problem, cells) in &results {
-        cells.iter().try_for_each(|cell| raw.serialize((problem, cell)))?;
+    let with_cells = |(problem, learners)| Ok((problem, experiment.cells(lab, problem, learners, &mut numbers)?));
+    let results = figure.chain(extras).map(with_cells).collect::<Result<Vec<_>>>()?;
+    let of_figure = &results[..experiment.sizes.len()];
+    lab.write_figure("rta-figure-1", &panels(of_figure), 2, &raw(of_figure))?;
+    let caption = format!("Accuracy on new strings, as the mean of {} instances.", experiment.instances);
+    lab.write_table("rta", &caption, &table(&results), &raw(&results))
+}
+
+impl Problem {
+    const HEADER: [&str; 4] = ["states/splits", "symbols", "strings", "flipped"];
+
+    fn row(&self) -> Vec<String> {
+        row![format!("{}/{}", self.states, self.splits), self.symbols, self.strings, format!("{}%", 100.0 * self.noise)]
     }
-    Ok(raw.flush()?)
+}
+
+fn raw(results: &Results) -> Table {
+    let measured = ["learner", "instance", "accuracy", "seconds", "learned states", "converged"];
+    let mut raw = Table::new(&[&Problem::HEADER[..], &measured].concat());
+    for (problem, cells) in results {
+        for Cell { learner, instance, accuracy, seconds, learned_states, converged } in cells {
+            let accuracy = accuracy.map(|accuracy| accuracy.to_string()).unwrap_or_default();
+            let states = learned_states.map(|states| states.to_string()).unwrap_or_default();
+            raw.push([problem.row(), row![learner, instance, accuracy, seconds, states, converged]].concat());
+        }
+    }
+    raw
 }
 
 fn percentages(cells: &[Cell], learner: &str) -> Vec<f64> {
@@ -154,11 +163,10 @@ fn panels(results: &Results) -> [Chart; 2] {
     [Chart::new("Mean", x, y, means.into()), Chart::new("Each instance", x, y, instances.into())]
 }
 
-fn table(results: &Results) -> String {
-    let mut text = String::from("| states/splits | symbols | strings | flipped | ");
-    text += &LEARNERS.map(|learner| learner.0).join(" | ");
-    text += &format!(" | default: worst | default: mean, longest time |\n{}|\n", "|---".repeat(10));
-    for (Problem { states, splits, symbols, strings, noise }, cells) in results {
+fn table(results: &Results) -> Table {
+    let of_default = ["default: worst", "default: mean, longest time"];
+    let mut table = Table::new(&[&Problem::HEADER[..], &LEARNERS.map(|learner| learner.0), &of_default].concat());
+    for (problem, cells) in results {
         let means = LEARNERS.map(|(learner, _)| {
             let (all, runs) =
                 (percentages(cells, learner), cells.iter().filter(|cell| cell.learner == learner).count());
@@ -172,13 +180,13 @@ fn table(results: &Results) -> String {
         let worst = percentages(cells, LEARNERS[0].0).into_iter().fold(100.0, f64::min);
         let times: Vec<_> =
             cells.iter().filter(|cell| cell.learner == LEARNERS[0].0).map(|cell| cell.seconds).collect();
-        text += &format!(
-            "| {states}/{splits} | {symbols} | {strings} | {}% | {} | {worst:.2}% | {:.1} s, {:.1} s |\n",
-            100.0 * noise,
-            means.join(" | "),
-            mean(&times),
-            times.iter().copied().fold(0.0, f64::max)
-        );
+        let longest = times.iter().copied().fold(0.0, f64::max);
+        let of_default = if times.is_empty() {
+            row!["not run", ""]
+        } else {
+            row![format!("{worst:.2}%"), format!("{:.1} s, {longest:.1} s", mean(&times))]
+        };
+        table.push([problem.row(), means.into(), of_default].concat());
     }
-    text
+    table
 }

@@ -3,6 +3,7 @@
 use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 
+use super::classes::Classes;
 use super::{FEATURES, Nodes, Pass, Shape, flag_row};
 use crate::batch::{Layout, Packer};
 use crate::ops::{Activation, Ops};
@@ -25,6 +26,9 @@ pub enum Readout {
     Initial,
     /// From the mean of all states, with being initial as an input.
     Mean,
+    /// Like `Initial`, but an automaton with more than two letters is also read on [parts](crate::restricted_to) of its
+    /// alphabet, and the odds against universality are averaged. The network must have learnt from such parts.
+    InitialOnFewLetters,
 }
 
 /// Repeats `h ← LayerNorm(h + input + MLP([h, maxₐ h, max_b h]))`, where `input` embeds whether a state accepts.
@@ -68,7 +72,7 @@ const SLOTS: usize = 3;
 
 impl Fixpoint {
     pub(super) fn is_blind_to_copies(&self) -> bool {
-        self.aggregation == Aggregation::Max && self.readout == Readout::Initial && !self.structure
+        self.aggregation == Aggregation::Max && self.readout != Readout::Mean && !self.structure
     }
 
     fn block(&self) -> Vec<Shape> {
@@ -84,7 +88,7 @@ impl Fixpoint {
             .concat()
     }
 
-    pub(super) fn encode(&self, nodes: &Nodes, packer: &mut Packer, layout: &mut Layout) -> (Vec<u32>, usize) {
+    pub(super) fn encode(&self, nodes: &Nodes, packer: &mut Packer, layout: &mut Layout) -> Classes {
         let mut components = None;
         for node in nodes.iter() {
             let mut flags = node.flags() & if self.readout == Readout::Mean { 0b11 } else { 0b10 };
@@ -105,7 +109,7 @@ impl Fixpoint {
             }
         }
         layout.layers.push(packer.finish(nodes.count));
-        nodes.own_rows()
+        Classes { of_node: (0..nodes.count as u32).collect(), count: nodes.count }
     }
 
     pub(super) fn forward<B: Ops>(&self, pass: &Pass<B>, features: Tensor<B, 2>, rounds: usize) -> Tensor<B, 2> {

@@ -35,17 +35,6 @@ impl Generate {
         ensure!((0.0..=1.0).contains(&self.noise), "--noise must lie between 0 and 1");
         let target = benchmark::target(self.states, self.splits, self.symbols, self.target_seed)?;
         let sample = benchmark::sample(&target, self.strings, self.noise, self.seed)?;
-        let symbols: Vec<_> = sample.symbols().collect();
-        files::print(|output| {
-            writeln!(output, "{} {}", sample.len(), self.symbols)?;
-            for example in sample.examples() {
-                write!(output, "{} {}", u8::from(example.label == Some(true)), example.events.len())?;
-                for event in example.events {
-                    write!(output, " {} {}", symbols[event.symbol as usize], event.delay)?;
-                }
-                writeln!(output)?;
-            }
-            Ok(())
-        })
+        files::print(|output| benchmark::write(output, &sample, self.symbols))
     }
 }

@@ -8,7 +8,7 @@ mod learn;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use rta_learn::{Exhausted, LearnError};
 
 const EXIT_CODES: &str =
@@ -31,6 +31,11 @@ enum Command {
     Draw(apply::Draw),
     /// Print a random sample, labelled by a random automaton
     Generate(generate::Generate),
+    /// Print the script that completes rta's arguments in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -40,6 +45,11 @@ fn main() -> ExitCode {
         Command::Evaluate(command) => command.evaluate(),
         Command::Draw(command) => command.run(),
         Command::Generate(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "rta", &mut script);
+            files::print(|output| output.write_all(&script))
+        }
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     // A closed pipe ends quietly, with the code that a shell shows for SIGPIPE.
