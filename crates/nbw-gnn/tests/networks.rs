@@ -1,7 +1,7 @@
 //! What a prediction may and may not depend on, and the layers against plain references.
 
 use nbw_complement::{Budget, universality};
-use nbw_core::strategy::{automaton, config, lasso};
+use nbw_core::strategy::{automaton, config, words};
 use nbw_core::{Builder, Edge, Letter, Nbw, StateId};
 use nbw_datasets::{Dataset, Item, Preset, Recipe};
 use nbw_gnn::*;
@@ -97,7 +97,10 @@ fn plain_gcn(automaton: &Nbw, layer: &[Matrix], h: &[Vec<f32>], state: StateId, 
         (affine(&h[from.index()], 0.0, &layer[0], column) + affine(&letter, 0.0, &layer[1], column))
             / (degree(state) * degree(from)).sqrt()
     };
-    let edges = automaton.moves(state).iter().map(|step| message(step.target, [0, 1].map(|hot| (step.letter.index() == hot).into())));
+    let edges = automaton
+        .moves(state)
+        .iter()
+        .map(|step| message(step.target, [0, 1].map(|hot| (step.letter.index() == hot).into())));
     message(state, [0.0; 2]) + edges.sum::<f32>() + affine(&[0.0; 2], 1.0, &layer[1], column)
 }
 
@@ -110,7 +113,8 @@ fn plain_prediction(model: &Model, automaton: &Nbw, matrices_in_a_layer: usize, 
         let row = |state| columns.clone().map(|column| feature(automaton, layer, &h, state, column).max(0.0)).collect();
         h = automaton.states().map(row).collect();
     }
-    let pooled: Vec<f32> = columns.map(|column| h.iter().map(|row| row[column]).sum::<f32>() / h.len() as f32).collect();
+    let pooled: Vec<f32> =
+        columns.map(|column| h.iter().map(|row| row[column]).sum::<f32>() / h.len() as f32).collect();
     let [no, yes] = [0, 1].map(|class| affine(&pooled, 1.0, classifier, class).exp());
     yes / (no + yes)
 }
@@ -119,9 +123,12 @@ fn plain_prediction(model: &Model, automaton: &Nbw, matrices_in_a_layer: usize, 
 fn the_rgcn_and_the_gcn_agree_with_their_equations() {
     let items = [items(Preset::Er, 10), items(Preset::Trfs, 10)].concat();
     let automata: Vec<_> = items.iter().map(|item| &item.automaton).collect();
-    for (architecture, (matrices, feature)) in architectures(70).into_iter().zip([(1, plain_rgcn as PlainLayer), (2, plain_gcn)]) {
+    for (architecture, (matrices, feature)) in
+        architectures(70).into_iter().zip([(1, plain_rgcn as PlainLayer), (2, plain_gcn)])
+    {
         let model = trained(architecture);
-        let expected: Vec<_> = automata.iter().map(|automaton| plain_prediction(&model, automaton, matrices, feature)).collect();
+        let expected: Vec<_> =
+            automata.iter().map(|automaton| plain_prediction(&model, automaton, matrices, feature)).collect();
         assert_close(&probabilities(&model, &automata, Device::Cpu), &expected, 1e-4);
     }
 }
@@ -288,9 +295,12 @@ proptest! {
     }
 
     #[test]
-    fn a_restriction_accepts_the_same_words_of_its_letters(automaton in automaton(4, 4), word in lasso(2)) {
+    fn a_restriction_accepts_the_same_words_of_its_letters(automaton in automaton(4, 4), words in words(2)) {
         let letters = [Letter::new(3), Letter::new(1)];
-        let whole_word = word.map(|letter| Some(letters[letter.index()])).unwrap();
-        prop_assert_eq!(restricted_to(&automaton, &letters).accepts(&word), automaton.accepts(&whole_word));
+        let part = restricted_to(&automaton, &letters);
+        for word in words {
+            let whole_word = word.map(|letter| Some(letters[letter.index()])).unwrap();
+            prop_assert_eq!(part.accepts(&word), automaton.accepts(&whole_word));
+        }
     }
 }

@@ -1,35 +1,34 @@
 //! Parallel edges as one edge with a set of letters, for the writers.
 
-use std::io::{BufWriter, Write};
+use std::ops::Range;
 
 use nbw_core::label::Cube;
-use nbw_core::{AlphabetError, Letter, Nbw, StateId};
-use rustc_hash::FxHashMap;
+use nbw_core::{Alphabet, AlphabetError, Letter, Nbw, StateId};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::WriteError;
-
-/// Runs `write` on a buffer in front of `output`, and reports a failure to empty it.
-pub(crate) fn buffered<W: Write>(
-    output: W,
-    write: impl FnOnce(&mut BufWriter<W>) -> Result<(), WriteError>,
-) -> Result<(), WriteError> {
-    let mut buffer = BufWriter::new(output);
-    write(&mut buffer)?;
-    buffer.into_inner().map_err(|error| error.into_error())?;
-    Ok(())
-}
 
 /// Spells each set of letters once.
 pub(crate) struct Guards<Spell> {
     spell: Spell,
-    known: FxHashMap<Vec<Letter>, String>,
+    /// Where in `texts` each set is spelled. Most sets are one letter, and those need no hashing.
+    of_letter: Vec<Option<Range<usize>>>,
+    of_set: FxHashMap<SmallVec<[Letter; 6]>, Option<Range<usize>>>,
+    texts: String,
     moves: Vec<(StateId, Letter)>,
-    letters: Vec<Letter>,
 }
 
-impl<Spell: FnMut(&[Letter]) -> Result<String, AlphabetError>> Guards<Spell> {
-    pub fn new(spell: Spell) -> Self {
-        Self { spell, known: FxHashMap::default(), moves: Vec::new(), letters: Vec::new() }
+impl<Spell: FnMut(&[Letter], &mut String) -> Result<(), AlphabetError>> Guards<Spell> {
+    /// `spell` appends the text for some letters of `alphabet`.
+    pub fn new(alphabet: &Alphabet, spell: Spell) -> Self {
+        Self {
+            spell,
+            of_letter: vec![None; alphabet.letter_count()],
+            of_set: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
+            texts: String::with_capacity(256),
+            moves: Vec::with_capacity(64),
+        }
     }
 
     /// Calls `write` with each successor of `source`, in order, and the text of the letters that lead there.
@@ -37,22 +36,36 @@ impl<Spell: FnMut(&[Letter]) -> Result<String, AlphabetError>> Guards<Spell> {
         &mut self,
         automaton: &Nbw,
         source: StateId,
-        mut write: impl FnMut(StateId, &str) -> std::io::Result<()>,
+        mut write: impl FnMut(StateId, &str),
     ) -> Result<(), WriteError> {
         self.moves.clear();
         self.moves.extend(automaton.moves(source).iter().map(|step| (step.target, step.letter)));
-        self.moves.sort_unstable();
+        self.moves.sort_unstable_by_key(|(target, letter)| (target.index() as u64) << 32 | letter.index() as u64);
         for parallel in self.moves.chunk_by(|left, right| left.0 == right.0) {
-            self.letters.clear();
-            self.letters.extend(parallel.iter().map(|&(_, letter)| letter));
-            let text = match self.known.get(&self.letters) {
-                Some(text) => text,
-                None => self.known.entry(self.letters.clone()).or_insert((self.spell)(&self.letters)?),
+            let letters = || parallel.iter().map(|&(_, letter)| letter).collect::<SmallVec<_>>();
+            let known = match parallel {
+                [(_, letter)] => &mut self.of_letter[letter.index()],
+                _ => self.of_set.entry(letters()).or_default(),
             };
-            write(parallel[0].0, text)?;
+            let span = match known {
+                Some(span) => span,
+                None => {
+                    let start = self.texts.len();
+                    (self.spell)(&letters(), &mut self.texts)?;
+                    known.insert(start..self.texts.len())
+                }
+            };
+            write(parallel[0].0, &self.texts[span.clone()]);
         }
         Ok(())
     }
+}
+
+/// Room for the text of `automaton` if an edge takes about `bytes`, so that it is seldom moved as it grows.
+pub(crate) fn text_for(automaton: &Nbw, bytes: usize) -> String {
+    String::with_capacity(
+        256 + bytes * (automaton.edge_count().min(4 * automaton.state_count()) + automaton.state_count()),
+    )
 }
 
 /// How a format writes a sum of products.
@@ -63,22 +76,33 @@ pub(crate) struct Notation<'a> {
 }
 
 impl Notation<'_> {
-    pub fn cube(&self, cube: &Cube) -> String {
-        let literal =
-            |&(index, value): &(usize, bool)| format!("{}{}", if value { "" } else { "!" }, self.propositions[index]);
-        if cube.is_empty() {
-            self.truth.to_owned()
-        } else {
-            cube.iter().map(literal).collect::<Vec<_>>().join(self.and)
+    /// Appends a sum of products to `text`.
+    pub fn write(&self, cubes: &[Cube], text: &mut String) {
+        for (number, cube) in cubes.iter().enumerate() {
+            text.extend([if number > 0 { " | " } else { "" }, if cube.is_empty() { self.truth } else { "" }]);
+            for (position, &(index, value)) in cube.iter().enumerate() {
+                text.extend([if position > 0 { self.and } else { "" }, if value { "" } else { "!" }]);
+                text.push_str(&self.propositions[index]);
+            }
         }
-    }
-
-    pub fn cubes(&self, cubes: &[Cube]) -> String {
-        cubes.iter().map(|cube| self.cube(cube)).collect::<Vec<_>>().join(" | ")
     }
 }
 
 /// `text` in double quotes, with a backslash before each quote and backslash, as HOA and Spot's words have it.
 pub(crate) fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
+    for character in text.chars() {
+        quoted.extend(matches!(character, '"' | '\\').then_some('\\'));
+        quoted.push(character);
+    }
+    quoted + "\""
+}
+
+/// Appends `parts` to `text`. Unlike `write!` it is inlined, which halves the time of a writer.
+#[inline(always)]
+pub(crate) fn append<const PARTS: usize>(text: &mut String, parts: [&str; PARTS]) {
+    for part in parts {
+        text.push_str(part);
+    }
 }

@@ -40,7 +40,11 @@ pub(crate) fn notation(alphabet: &Alphabet) -> Notation<'static> {
 /// A class of valuations is written as its least one.
 pub(crate) fn format_letter(letter: Letter, alphabet: &Alphabet, notation: &Notation) -> String {
     match alphabet.valuation(letter) {
-        Some(valuation) => notation.cube(&valuation.into_iter().enumerate().collect()),
+        Some(valuation) => {
+            let mut text = String::new();
+            notation.write(&[valuation.into_iter().enumerate().collect()], &mut text);
+            text
+        }
         None => alphabet.letter_name(letter).map_or_else(|| "0".to_owned(), spelled),
     }
 }

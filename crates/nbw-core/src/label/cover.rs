@@ -1,9 +1,10 @@
 //! From letters to formulas: irredundant sums of products (Minato, 1992; Morreale, 1970).
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Classes;
-use super::diagram::{Label, Labels};
+use super::diagram::{Label, Labels, USUAL_SIZE};
 use crate::{Alphabet, AlphabetError, Letter, Meter};
 
 /// Past this many cubes, and as many as it has decisions, a formula is given as decisions.
@@ -35,23 +36,38 @@ pub enum Formula {
 /// Finds formulas for sets of letters of one alphabet, each in time that depends on those letters alone.
 pub struct Formulas<'a> {
     classes: &'a Classes,
-    /// The nodes of the alphabet's diagram that lead straight to each node or letter.
-    parents: FxHashMap<Label, Vec<u32>>,
+    /// What is known of each node of the alphabet's diagram, and then of each letter.
+    places: Vec<Place>,
+    /// The places whose function is not false.
+    marked: Vec<usize>,
     store: Labels<'a>,
+}
+
+#[derive(Clone)]
+struct Place {
+    /// The nodes that lead straight here.
+    parents: SmallVec<[u32; 4]>,
+    /// Where, from here on, the valuations of the current letters lie.
+    function: Label,
+}
+
+fn place_of(label: Label, classes: &Classes) -> usize {
+    label.value().map_or_else(|node| node, |letter| classes.nodes.len() + letter)
 }
 
 impl<'a> Formulas<'a> {
     /// Fails for named letters.
     pub fn new(alphabet: &'a Alphabet, meter: &'a Meter) -> Result<Self, AlphabetError> {
         let classes = alphabet.classes().ok_or(AlphabetError::Mismatch)?;
-        let mut parents = FxHashMap::<_, Vec<_>>::default();
+        let unmarked = Place { parents: SmallVec::new(), function: Label::FALSE };
+        let mut places = vec![unmarked; classes.nodes.len() + classes.count()];
         for (index, node) in (0..).zip(&classes.nodes) {
-            node.branches.iter().for_each(|&branch| parents.entry(branch).or_default().push(index));
+            node.branches.iter().for_each(|&branch| places[place_of(branch, classes)].parents.push(index));
         }
-        Ok(Self { classes, parents, store: Labels::new([""; 0], meter)? })
+        Ok(Self { classes, places, marked: Vec::with_capacity(USUAL_SIZE), store: Labels::new([""; 0], meter)? })
     }
 
-    /// A formula for the valuations of `letters`.
+    /// A formula for the valuations of `letters`. Panics if one is not of the alphabet.
     pub fn of(&mut self, letters: &[Letter]) -> Result<Formula, AlphabetError> {
         if self.store.size > MAX_SHARED_NODES {
             self.store = Labels::new([""; 0], self.store.meter)?;
@@ -70,28 +86,29 @@ impl<'a> Formulas<'a> {
 
     /// The function, and the number of the alphabet's nodes that it depends on.
     fn label(&mut self, letters: &[Letter]) -> Result<(Label, usize), AlphabetError> {
-        let mut values: FxHashMap<_, _> =
-            letters.iter().map(|letter| (Label::leaf(letter.index()), Label::TRUE)).collect();
-        let (mut pending, mut above): (Vec<_>, Vec<_>) = (values.keys().copied().collect(), Vec::new());
-        while let Some(label) = pending.pop() {
-            for &parent in self.parents.get(&label).into_iter().flatten() {
-                if values.insert(Label(parent), Label::FALSE).is_none() {
-                    pending.push(Label(parent));
-                    above.push(parent);
+        let Self { classes, places, marked, store } = self;
+        marked.drain(..).for_each(|place| places[place].function = Label::FALSE);
+        marked.extend(letters.iter().map(|letter| classes.nodes.len() + letter.index()));
+        marked.iter().for_each(|&place| places[place].function = Label::TRUE);
+        let mut next = 0;
+        while let Some(&place) = marked.get(next) {
+            for number in 0..places[place].parents.len() {
+                let parent = places[place].parents[number] as usize;
+                if std::mem::replace(&mut places[parent].function, Label::TRUE) == Label::FALSE {
+                    marked.push(parent);
                 }
             }
+            next += 1;
         }
-        self.store.grow(above.len())?;
+        let above = &mut marked[letters.len()..];
+        store.grow(above.len())?;
         above.sort_unstable();
-        let value = |values: &FxHashMap<Label, Label>, label| values.get(&label).copied().unwrap_or(Label::FALSE);
-        for &index in &above {
-            let node = self.classes.nodes[index as usize];
-            values.insert(
-                Label(index),
-                self.store.nodes.test(node.proposition, node.branches.map(|branch| value(&values, branch))),
-            );
+        for &index in &*above {
+            let node = classes.nodes[index];
+            let branches = node.branches.map(|branch| places[place_of(branch, classes)].function);
+            places[index].function = store.nodes.test(node.proposition, branches);
         }
-        Ok((value(&values, self.classes.root), above.len()))
+        Ok((places[place_of(classes.root, classes)].function, above.len()))
     }
 
     fn list(

@@ -12,6 +12,8 @@ use crate::{AlphabetError, Meter, Reservation};
 pub struct Label(pub(super) u32);
 
 const LEAF: u32 = 1 << 31;
+/// Tables start with this room, since growing them from nothing is most of the work on a small automaton.
+pub(super) const USUAL_SIZE: usize = 28;
 
 impl Label {
     /// Holds for no valuation.
@@ -38,8 +40,13 @@ pub(super) struct Node {
 }
 
 /// Nodes in which each comes after its branches.
-#[derive(Default)]
 pub(super) struct Nodes(pub IndexSet<Node, FxBuildHasher>);
+
+impl Default for Nodes {
+    fn default() -> Self {
+        Self(IndexSet::with_capacity_and_hasher(USUAL_SIZE, FxBuildHasher))
+    }
+}
 
 impl Nodes {
     #[inline]
@@ -86,7 +93,7 @@ impl<'m> Labels<'m> {
         Ok(Self {
             propositions: distinct_names(propositions, "propositions", MAX_PROPOSITIONS)?,
             nodes: Nodes::default(),
-            choices: FxHashMap::default(),
+            choices: FxHashMap::with_capacity_and_hasher(USUAL_SIZE, FxBuildHasher),
             size: 0,
             meter,
             memory: meter.reserve(0)?,

@@ -1,8 +1,8 @@
 //! From labels to letters: Shannon expansion of all labels at once.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::diagram::{Label, Labels, Nodes};
+use super::diagram::{Label, Labels, Nodes, USUAL_SIZE};
 use super::{Classes, MAX_LETTERS};
 use crate::alphabet::Origins;
 use crate::{Alphabet, AlphabetError, Letter};
@@ -10,7 +10,6 @@ use crate::{Alphabet, AlphabetError, Letter};
 /// The diagrams that are not yet constantly 0 on the current path: each one's position, and what is left of it.
 type Residue = Vec<(u32, Label)>;
 
-#[derive(Default)]
 struct Expansion {
     nodes: Nodes,
     known: FxHashMap<Residue, Label>,
@@ -63,7 +62,8 @@ impl Labels<'_> {
     }
 
     fn expand_all(mut self, diagrams: impl Iterator<Item = Label>) -> Result<(Alphabet, Vec<Residue>), AlphabetError> {
-        let mut expansion = Expansion::default();
+        let known = FxHashMap::with_capacity_and_hasher(USUAL_SIZE, FxBuildHasher);
+        let mut expansion = Expansion { nodes: Nodes::default(), known, classes: Vec::with_capacity(USUAL_SIZE) };
         let root =
             self.expand((0..).zip(diagrams).filter(|&(_, label)| label != Label::FALSE).collect(), &mut expansion)?;
         let classes =

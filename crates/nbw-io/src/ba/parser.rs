@@ -29,7 +29,10 @@ pub(crate) fn parse(bytes: &[u8], meter: &Meter) -> Result<Nbw, Fault> {
         if let Some(stray) = below.first() {
             return Err(fault(stray, "stands between transitions, but is not `letter,source->target`"));
         }
-        let [source, target] = [source, target].map(|name| StateId::new(states.insert_full(name).0));
+        // Transitions usually come by source, and a large table is slow to reach.
+        let same_source = edges.last().map(|last: &Edge| last.source).filter(|last| states[last.index()] == source);
+        let source = same_source.unwrap_or_else(|| StateId::new(states.insert_full(source).0));
+        let target = StateId::new(states.insert_full(target).0);
         edges.push(Edge { source, letter: Letter::new(letters.insert_full(letter).0), target });
         if edges.len() > MAX_EDGES {
             return Err(Fault::too_many(0, "edges", MAX_EDGES));

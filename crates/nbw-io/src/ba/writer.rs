@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::split_outside_brackets;
 use crate::WriteError;
-use crate::guards::buffered;
+use crate::guards::{append, text_for};
 use crate::word::{format_letter, notation};
 
 /// Writes `automaton` as BA, with the same language over the same number of letters.
@@ -15,7 +15,7 @@ use crate::word::{format_letter, notation};
 /// BA has one initial state, knows only the letters on its edges, and reads no accepting state as all. Where that
 /// would change the language, a new initial state and an unreachable one make up for it. A class of valuations is
 /// named after its least one. BA has no escapes, so if a name would break a line, names are percent-encoded.
-pub fn write_ba(output: impl Write, automaton: &Nbw) -> Result<(), WriteError> {
+pub fn write_ba(mut output: impl Write, automaton: &Nbw) -> Result<(), WriteError> {
     let alphabet = automaton.alphabet();
     let notation = notation(alphabet);
     let letter_name =
@@ -35,30 +35,25 @@ pub fn write_ba(output: impl Write, automaton: &Nbw) -> Result<(), WriteError> {
     let only_initial =
         Some(automaton.initial()).filter(|initial| matches!(initial, [state] if is_mentioned[state.index()]));
 
-    buffered(output, |output| {
-        writeln!(output, "{}", only_initial.map_or(&start, |initial| &states[initial[0].index()]))?;
-        let mut edge = |letter: Letter, source: &str, target: &str| {
-            [&letters[letter.index()], ",", source, "->", target, "\n"]
-                .iter()
-                .try_for_each(|part| output.write_all(part.as_bytes()))
-        };
-        if only_initial.is_none() {
-            let mut moves = automaton.initial().iter().flat_map(|&state| automaton.moves(state)).peekable();
-            // A state in no transition would look like a title.
-            if moves.peek().is_none() {
-                edge(Letter::new(0), &start, &start)?;
-            }
-            moves.try_for_each(|step| edge(step.letter, &start, &states[step.target.index()]))?;
+    let mut text = text_for(automaton, 24);
+    append(&mut text, [only_initial.map_or(&start, |initial| &states[initial[0].index()]), "\n"]);
+    let mut edge = |letter: Letter, source: &str, target: &str| {
+        append(&mut text, [&letters[letter.index()], ",", source, "->", target, "\n"]);
+    };
+    if only_initial.is_none() {
+        let mut moves = automaton.initial().iter().flat_map(|&state| automaton.moves(state)).peekable();
+        // A state in no transition would look like a title.
+        if moves.peek().is_none() {
+            edge(Letter::new(0), &start, &start);
         }
-        automaton
-            .edges()
-            .try_for_each(|own| edge(own.letter, &states[own.source.index()], &states[own.target.index()]))?;
-        let is_spare = |letter: &Letter| !is_written[letter.index()] || (accepting.is_empty() && letter.index() == 0);
-        alphabet.letters().filter(is_spare).try_for_each(|letter| edge(letter, &spare, &spare))?;
-        let accepting =
-            accepting.iter().map(|state| &states[state.index()]).chain(accepting.is_empty().then_some(&spare));
-        Ok(accepting.into_iter().try_for_each(|name| writeln!(output, "{name}"))?)
-    })
+        moves.for_each(|step| edge(step.letter, &start, &states[step.target.index()]));
+    }
+    automaton.edges().for_each(|own| edge(own.letter, &states[own.source.index()], &states[own.target.index()]));
+    let is_spare = |letter: &Letter| !is_written[letter.index()] || (accepting.is_empty() && letter.index() == 0);
+    alphabet.letters().filter(is_spare).for_each(|letter| edge(letter, &spare, &spare));
+    let accepting = accepting.iter().map(|state| &states[state.index()]).chain(accepting.is_empty().then_some(&spare));
+    accepting.for_each(|name| append(&mut text, [name, "\n"]));
+    Ok(output.write_all(text.as_bytes())?)
 }
 
 /// The states' own names where they tell all states apart, and else `[0]`, `[1]`, ….

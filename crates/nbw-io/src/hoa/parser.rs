@@ -66,7 +66,7 @@ pub(crate) fn parse(text: &[u8], name: &mut Option<String>, meter: &Meter) -> Re
         last_proposition: None,
         aliases: FxHashMap::default(),
         short_labels: [(0, 0); 16],
-        labels: FxHashMap::default(),
+        labels: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         implicit_labels: None,
         meter,
     };
@@ -369,7 +369,10 @@ impl<'t> Parser<'t> {
     fn body(&mut self) -> Result<(), Fault> {
         let mut memory = self.meter.reserve(0)?;
         let mut listed = Vec::new();
-        self.syntax.edges.reserve(64);
+        self.syntax.ops.reserve(128);
+        self.syntax.expression_ends.reserve(32);
+        self.syntax.state_marks.reserve(32);
+        self.syntax.edges.reserve(128);
         while !(self.lexer.peek()? == b'-' && self.lexer.take("--END--")) {
             let at = self.lexer.position;
             if !self.lexer.take("State:") {
