@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use nbw_complement::{Budget, Inclusion, Method, Universality, complement, complement_by, included, universality};
-use nbw_core::{Nbw, reduce};
+use nbw_core::{AlphabetError, Nbw, reduce};
 use nbw_io::{format_word, parse_one};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -130,7 +130,8 @@ fn more<'a>(automaton: &Nbw, sub: &'a str, budget: &Budget) -> anyhow::Result<Op
     let not_included = match included(&parse_one(sub)?, automaton, budget) {
         Ok(Inclusion::Included) => None,
         Ok(Inclusion::NotIncluded(found)) => Some(format_word(&found.word, &found.alphabet)),
-        Err(_) => return Ok(None),
+        Err(AlphabetError::Exhausted(_)) => return Ok(None),
+        Err(error) => return Err(error.into()),
     };
     // The published constructions soon outgrow what Spot reads quickly.
     let small = Budget::default().with_steps(100_000);

@@ -56,13 +56,19 @@ impl Answer {
             output.write_all(&json_line(self))?;
             return Ok(self.status);
         }
-        self.source.iter().try_for_each(|source| write!(output, "{source}: "))?;
+        if let Some(source) = &self.source {
+            write!(output, "{source}: ")?;
+        }
         write!(output, "{}", self.verdict)?;
-        self.counterexample.iter().try_for_each(|word| write!(output, ", {} {word}", self.role))?;
-        self.reason.iter().try_for_each(|reason| write!(output, " ({reason})"))?;
-        let guess =
-            |probability| write!(output, "; a guess, not a verdict: universal with probability {probability:.3}");
-        self.guessed_probability_universal.into_iter().try_for_each(guess)?;
+        if let Some(word) = &self.counterexample {
+            write!(output, ", {} {word}", self.role)?;
+        }
+        if let Some(reason) = &self.reason {
+            write!(output, " ({reason})")?;
+        }
+        if let Some(probability) = self.guessed_probability_universal {
+            write!(output, "; a guess, not a verdict: universal with probability {probability:.3}")?;
+        }
         writeln!(output)?;
         Ok(self.status)
     }

@@ -23,7 +23,7 @@ pub struct Limits {
 
 impl Limits {
     pub fn input<'a>(&self, files: &'a [PathBuf], threads: usize) -> Input<'a> {
-        Input { files, budget: self.budget(), convert: Parsed::into_nbw, threads }
+        Input { files, budget: self.budget(), convert: &Parsed::into_nbw, threads }
     }
 
     pub fn budget(&self) -> Budget {

@@ -31,13 +31,18 @@ impl Status {
     }
 }
 
-/// Prints `error` and gives its exit code. A closed pipe ends quietly, with the code that a shell shows for SIGPIPE.
-pub fn report(error: &anyhow::Error) -> u8 {
+/// Whether the reader of the output went away.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = match error.downcast_ref() {
         Some(WriteError::Io(cause)) => Some(cause),
         _ => error.downcast_ref::<io::Error>(),
     };
-    if cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}
+
+/// Prints `error` and gives its exit code. A closed pipe ends quietly, with the code that a shell shows for SIGPIPE.
+pub fn report(error: &anyhow::Error) -> u8 {
+    if is_closed_pipe(error) {
         return 141;
     }
     note(format_args!("error: {error:#}"));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -40,7 +40,7 @@ pub struct Input<'a> {
     pub files: &'a [PathBuf],
     /// For each automaton.
     pub budget: Budget,
-    pub convert: fn(Parsed, &Budget) -> Result<Nbw, ReadError>,
+    pub convert: &'a (dyn Fn(Parsed, &Budget) -> Result<Nbw, ReadError> + Sync),
     pub threads: usize,
 }
 
@@ -101,17 +101,22 @@ pub fn each<T: Send>(
     output: &mut dyn Write,
     work: impl Fn(Job) -> anyhow::Result<T> + Sync,
     mut emit: impl FnMut(&mut dyn Write, T) -> anyhow::Result<Status>,
-) -> Status {
+) -> anyhow::Result<Status> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let is_stopped = || stop.load(Ordering::Relaxed);
+    let input = &Input { budget: input.budget.clone().with_cancellation(stop.clone()), ..*input };
     let jobs = Mutex::new(parsed(input.files, &input.budget).enumerate().fuse());
     let results = Mutex::new(BTreeMap::new());
     let (working, printer) = (AtomicUsize::new(input.threads), thread::current());
     let worker = || {
-        let _done = Done(&working, &printer);
-        while let Some((number, parsed)) = { locked(&jobs).next() } {
+        let _done = Done { working: &working, printer: &printer, stop: &stop };
+        while !is_stopped()
+            && let Some((number, parsed)) = { locked(&jobs).next() }
+        {
             let result = parsed.and_then(|parsed| Job::new(parsed, input)).map_err(anyhow::Error::from).and_then(&work);
             let mut waiting = locked(&results);
             waiting.insert(number, result);
-            while waiting.len() >= MAX_WAITING {
+            while waiting.len() >= MAX_WAITING && !is_stopped() {
                 drop(waiting);
                 thread::sleep(PRINT_INTERVAL);
                 waiting = locked(&results);
@@ -136,37 +141,42 @@ pub fn each<T: Send>(
         }
         Ok(output.flush()?)
     };
-    thread::scope(|scope| {
+    let printed = thread::scope(|scope| {
         let started = (0..input.threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, worker).ok()).count();
         working.fetch_sub(input.threads - started, Ordering::Release);
-        if started == 0 {
-            std::process::exit(status::report(&anyhow::anyhow!("cannot start a thread")).into());
-        }
+        anyhow::ensure!(started > 0, "cannot start a thread");
         loop {
             thread::park_timeout(PRINT_INTERVAL);
             let is_last = working.load(Ordering::Acquire) == 0;
-            if let Err(error) = print_ready() {
+            match print_ready() {
                 // A worker may be waiting for input that never comes, so it cannot be joined.
-                std::process::exit(status::report(&error).into());
-            }
-            if is_last {
-                break;
+                Err(error) if status::is_closed_pipe(&error) => std::process::exit(status::report(&error).into()),
+                Ok(()) if !is_last => {}
+                printed => {
+                    stop.store(true, Ordering::Relaxed);
+                    return printed;
+                }
             }
         }
     });
-    worst
+    printed.map(|()| worst)
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Tells the printer that a worker has ended, even by a panic.
-struct Done<'a>(&'a AtomicUsize, &'a Thread);
+/// Tells the printer that a worker has ended. After a panic its result never comes, so the others stop too.
+struct Done<'a> {
+    working: &'a AtomicUsize,
+    printer: &'a Thread,
+    stop: &'a AtomicBool,
+}
 
 impl Drop for Done<'_> {
     fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Release);
-        self.1.unpark();
+        self.stop.fetch_or(thread::panicking(), Ordering::Relaxed);
+        self.working.fetch_sub(1, Ordering::Release);
+        self.printer.unpark();
     }
 }

@@ -278,3 +278,36 @@ fn the_safetensors_export_has_the_automatons_edges() {
 fn a_missing_device_is_a_clear_error() {
     assert!(Folder::new().run("predict all --device cuda", 2).1.contains("--features cuda"));
 }
+
+#[test]
+fn hoa_made_of_named_letters_takes_words_of_both_kinds() {
+    let folder = Folder::new();
+    folder.write("ba", "q\na,q->q\nb,q->r\nq");
+    folder.run("convert ba --out hoa", 0);
+    for (word, code) in [("cycle{a}", 0), ("cycle{b}", 1), ("cycle{!p0}", 0), ("cycle{p0}", 1)] {
+        folder.run(&format!("accepts hoa {word}"), code);
+    }
+}
+
+#[test]
+fn a_simulation_that_does_not_fit_in_memory_is_done_without() {
+    let folder = Folder::new();
+    let chain: String = (0..15_000).map(|state| format!("a,{state}->{}\n", state + 1)).collect();
+    folder.write("chain", &(chain + "b,15000->15000\n15000"));
+    folder.run("reduce chain --memory 30M", 0);
+    folder.run("complement chain --memory 30M", 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_leaves_the_old_file_and_nothing_else() {
+    let folder = Folder::new();
+    folder.write("many", &OFTEN_P.repeat(5000));
+    let files = || folder.0.path().read_dir().unwrap().count();
+    let before = files();
+    for command in ["convert many", "label many", "dataset er --size 500"] {
+        let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {command} --out all");
+        Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_nbw")]).current_dir(&folder.0).assert().code(2);
+        assert_eq!((folder.read("all"), files()), (UNIVERSAL.into(), before));
+    }
+}

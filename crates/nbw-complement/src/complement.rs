@@ -1,13 +1,20 @@
 //! Building a whole complement.
 
-use nbw_core::{Budget, Builder, Exhausted, Meter, Nbw, StateId, reduce_within};
+use nbw_core::{Budget, Builder, Exhausted, Meter, Nbw, Simulation, StateId, reduce_within};
 
 use crate::construction::{Construction, Elevator, Explored, Rank, Safra, Shape, Tuple};
+use crate::preparation::{reduced, short_lookahead, simulation};
 use crate::sets::{Dense, StateSet, with_sets};
 use crate::state_order::rerouted;
 use crate::table::Table;
-use crate::universality::{reduced, rejected_word, short_lookahead, simulation};
+use crate::universality::rejected_word;
 use crate::windows::Windows;
+
+/// What is spent on finding that the complement is empty, before any is built.
+const UNIVERSALITY_STEPS: u64 = 1_000_000;
+/// Complements of these sizes are worth exact inclusions between their states, for this many steps.
+const REROUTED_SIZES: std::ops::RangeInclusive<usize> = 3..=64;
+const REROUTING_STEPS: u64 = 5_000_000;
 
 /// A published construction, for [`complement_by`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +33,7 @@ pub fn complement(automaton: &Nbw, budget: &Budget) -> Result<Nbw, Exhausted> {
     let meter = budget.meter();
     let _memory = automaton.charge(&meter)?;
     let automaton = optional(automaton, &meter, reduced)?.unwrap_or_else(|| automaton.trimmed().saturated());
-    if meter.attempt(1_000_000, || rejected_word(&automaton, &meter))? == Some(None) {
+    if meter.optional(UNIVERSALITY_STEPS, || rejected_word(&automaton, &meter))? == Some(None) {
         return Ok(Builder::new(automaton.alphabet().clone()).build().expect("no states fit together"));
     }
     with_sets!(automaton.state_count(), S => smallest::<S>(&automaton, &meter))
@@ -49,13 +56,13 @@ fn optional<T>(
     meter: &Meter,
     work: fn(&Nbw, &Meter) -> Result<T, Exhausted>,
 ) -> Result<Option<T>, Exhausted> {
-    meter.attempt(200_000_000 + 4000 * automaton.edge_count() as u64, || work(automaton, meter))
+    meter.optional(Simulation::allowance(automaton), || work(automaton, meter))
 }
 
 /// Gives the constructions ever more steps until one finishes, and reduces the results that may end up smallest.
 fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
     let simulation = optional(automaton, meter, simulation)?.flatten();
-    let table = || Table::<S>::new(automaton, meter)?.with_simulation(simulation.as_ref(), |_, _| true);
+    let table = || Table::<S>::pruned_by(automaton, simulation.as_ref(), meter);
     let (shape, wins) = (Shape::of(automaton), short_lookahead(automaton, meter)?);
     let wins = wins.as_ref();
     let elevator =
@@ -80,6 +87,7 @@ fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhauste
         steps = steps.saturating_mul(4);
     }
     let fewest = complements.iter().map(Nbw::state_count).min().unwrap_or(0);
+    // Reduction seldom closes a wider gap than this.
     complements.retain(|complement| complement.state_count() <= fewest + (2 * fewest + 50).min(500));
     let reduced: Vec<_> = complements.iter().map(|complement| shrunk(complement, meter)).collect::<Result<_, _>>()?;
     reduced
@@ -91,11 +99,11 @@ fn smallest<S: StateSet>(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhauste
 /// [`reduce_within`], and for a small result a second round with exact inclusions between its states.
 fn shrunk(complement: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
     let reduced = reduce_within(complement, meter)?;
-    if !(3..=64).contains(&reduced.state_count()) {
+    if !REROUTED_SIZES.contains(&reduced.state_count()) {
         return Ok(reduced);
     }
     let again = || reduce_within(&rerouted::<Dense<1>>(&reduced.saturated(), meter)?, meter);
-    Ok(meter.attempt(5_000_000, again)?.unwrap_or(reduced))
+    Ok(meter.optional(REROUTING_STEPS, again)?.unwrap_or(reduced))
 }
 
 /// A macrostate whose states win the lookahead game accepts nothing, and gets no edges.

@@ -4,11 +4,12 @@ use nbw_core::{Exhausted, Meter, Nbw, Simulation, StateId, bisimulation_classes}
 use rustc_hash::FxHashSet;
 
 use crate::lassos::own_cycles;
+use crate::preparation::{reduced, simulation};
 use crate::product::{Order, by_complement};
 use crate::sets::{StateSet, with_sets};
 use crate::table::Table;
 use crate::turns::{Method, Outcome, Progress, Verdict, decide_or_prepare, deferred, job, take_turns};
-use crate::universality::{reduced, rejected_word, simulation};
+use crate::universality::rejected_word;
 
 /// The reduced automata, and what simulation says about them.
 struct Prepared {
@@ -70,7 +71,7 @@ fn methods<'a, S: StateSet>(
         let state = StateId::new(sup.state_count() + state.index());
         simulation.is_some_and(|simulation| states.iter().any(|other| simulation.is_simulated_by(state, other)))
     };
-    let table = Table::new(sup, meter)?.with_simulation(simulation, |_, _| true)?;
+    let table = Table::pruned_by(sup, simulation, meter)?;
     let mut methods = vec![own_cycles(sub, sup, table, covered)?];
     methods.extend(by_complement(
         sub,

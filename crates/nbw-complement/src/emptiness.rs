@@ -5,16 +5,19 @@ use std::convert::Infallible;
 use nbw_core::{Budget, Exhausted, Lasso, Letter, Meter, Nbw, Reservation, StateId};
 
 use crate::paths::shortest_path;
+use crate::turns::{Progress, Verdict};
 
 /// A word that `automaton` accepts, or `None` if its language is empty. Takes linear time.
 pub fn accepted_word(automaton: &Nbw, budget: &Budget) -> Result<Option<Lasso>, Exhausted> {
     let roots = automaton.initial().iter().map(|state| state.index() as u32).collect();
-    Ok(Search::new(automaton, roots, &budget.meter())?.advance(u64::MAX)?.flatten())
+    Search::new(automaton, roots, &budget.meter())?.finish()
 }
 
 /// A bit for each of two conditions. A cycle accepts if it meets both.
 pub(crate) type Marks = u8;
-pub(crate) const ALL_MARKS: Marks = 0b11;
+pub(crate) const FIRST_MARK: Marks = 0b01;
+pub(crate) const SECOND_MARK: Marks = 0b10;
+pub(crate) const ALL_MARKS: Marks = FIRST_MARK | SECOND_MARK;
 
 /// A graph with densely numbered nodes.
 pub(crate) trait Graph {
@@ -89,15 +92,23 @@ impl<'m, G: Graph> Search<'m, G> {
         })
     }
 
-    /// Goes on for about `steps`. Gives `Some(None)` once it is clear that there is no accepting cycle.
-    pub fn advance(&mut self, steps: u64) -> Result<Option<Option<Lasso>>, Exhausted> {
+    /// The word of an accepting cycle, if there is one.
+    pub fn finish(mut self) -> Result<Verdict, Exhausted> {
+        match self.advance(u64::MAX)? {
+            Progress::Decided(word) => Ok(word),
+            Progress::Paused | Progress::Spent => Err(Exhausted::Steps),
+        }
+    }
+
+    /// Goes on for about `steps`.
+    pub fn advance(&mut self, steps: u64) -> Result<Progress<Verdict>, Exhausted> {
         let pause = self.meter.steps().saturating_add(steps);
         while self.meter.steps() < pause {
             let Some(&current) = self.path.last() else {
                 match self.roots.pop() {
                     Some(root) if self.position(root) == UNSEEN => self.visit(root)?,
                     Some(_) => {}
-                    None => return Ok(Some(None)),
+                    None => return Ok(Progress::Decided(None)),
                 }
                 continue;
             };
@@ -118,11 +129,13 @@ impl<'m, G: Graph> Search<'m, G> {
             match self.position(target) {
                 UNSEEN => self.visit(target)?,
                 FINISHED => {}
-                position if self.close_cycle(position) == ALL_MARKS => return Ok(Some(Some(self.witness()))),
+                position if self.close_cycle(position) == ALL_MARKS => {
+                    return Ok(Progress::Decided(Some(self.witness())));
+                }
                 _ => {}
             }
         }
-        Ok(None)
+        Ok(Progress::Paused)
     }
 
     fn position(&self, node: u32) -> u32 {
@@ -177,12 +190,12 @@ impl<'m, G: Graph> Search<'m, G> {
         let first = self.components[self.components.len() - 1].0;
         let marks = |position: u32| self.live[position as usize].marks;
         let (mut prefix, mut cycle) = (Vec::new(), Vec::new());
-        let is_entry = |position| position >= first && marks(position) & 0b10 != 0;
+        let is_entry = |position| position >= first && marks(position) & SECOND_MARK != 0;
         let entry = if is_entry(0) { 0 } else { self.walk(0, 0, is_entry, &mut prefix) };
         let turn = if marks(entry) == ALL_MARKS {
             entry
         } else {
-            self.walk(entry, first, |position| marks(position) & 1 != 0, &mut cycle)
+            self.walk(entry, first, |position| marks(position) & FIRST_MARK != 0, &mut cycle)
         };
         self.walk(turn, first, |position| position == entry, &mut cycle);
         Lasso::new(prefix, cycle).expect("a walk has a letter")

@@ -105,7 +105,7 @@ fn refined(coarse: &Lasso, sub: &Nbw, join: &Join, meter: &Meter) -> Result<Lass
     let nodes: IndexSet<_, _> = sub.initial().iter().map(|&state| (state, 0)).collect();
     let roots = (0..nodes.len() as u32).collect();
     let runs = Runs { sub, join, parts: join.parts_of_left(), letters, cycle_start: coarse.prefix().len(), nodes };
-    Ok(Search::new(runs, roots, meter)?.advance(u64::MAX)?.flatten().expect("the coarse word has an accepting run"))
+    Ok(Search::new(runs, roots, meter)?.finish()?.expect("the coarse word has an accepting run"))
 }
 
 /// The runs of `sub` on all refinements of a lasso. A node is a state and a position in the lasso.

@@ -32,6 +32,7 @@ mod inclusion;
 mod lassos;
 mod paths;
 mod prefixes;
+mod preparation;
 mod product;
 mod proved;
 mod sets;

@@ -5,11 +5,11 @@ use nbw_core::{Exhausted, Letter, Meter, Nbw, Reservation, Simulation, StateId};
 use rustc_hash::FxBuildHasher;
 
 use crate::construction::{Construction, Elevator, Explored, Safra, Shape, Tuple};
-use crate::emptiness::{Graph, Marks, Search};
+use crate::emptiness::{FIRST_MARK, Graph, Marks, SECOND_MARK, Search};
 use crate::proved::Proved;
 use crate::sets::StateSet;
 use crate::table::Table;
-use crate::turns::{Method, Progress, Verdict};
+use crate::turns::{Method, Verdict};
 
 /// What is known about which states of an automaton are stronger than others.
 #[derive(Clone, Copy, Default)]
@@ -29,9 +29,7 @@ pub(crate) fn by_complement<'a, S: StateSet>(
     covered: impl FnMut(StateId, &S) -> Result<bool, Exhausted> + Clone + 'a,
     meter: &'a Meter,
 ) -> Result<Vec<Method<'a, Verdict>>, Exhausted> {
-    let table = || {
-        Table::new(sup, meter)?.with_simulation(simulation, |_, _| true).map(|table| table.with_inclusions(inclusions))
-    };
+    let table = || Table::pruned_by(sup, simulation, meter).map(|table| table.with_inclusions(inclusions));
     let shape = Shape::of(sup);
     let cheapest = match &shape {
         Some(shape) => search(sub, Elevator::new(sup, shape, simulation, meter)?, covered.clone(), meter)?,
@@ -66,7 +64,7 @@ pub(crate) fn search<'a, C: Construction + 'a>(
         roots,
         meter,
     )?;
-    Ok(Box::new(move |allowance| Ok(search.advance(allowance)?.map_or(Progress::Paused, Progress::Decided))))
+    Ok(Box::new(move |allowance| search.advance(allowance)))
 }
 
 /// The numbers of pairs of a state and a macrostate. With only one state, they are the macrostates' own.
@@ -119,7 +117,8 @@ impl<C: Construction, Covered: FnMut(StateId, &C::Set) -> Result<bool, Exhausted
         if self.nodes.stored() > i32::MAX as usize {
             return Err(Exhausted::Memory);
         }
-        Ok(Marks::from(self.sub.is_accepting(state)) | Marks::from(self.complement.is_accepting(macrostate)) << 1)
+        let first = if self.sub.is_accepting(state) { FIRST_MARK } else { 0 };
+        Ok(first | if self.complement.is_accepting(macrostate) { SECOND_MARK } else { 0 })
     }
 
     fn learn(&mut self, node: u32) -> Result<(), Exhausted> {

@@ -35,7 +35,7 @@ pub(crate) fn included_states<S: StateSet>(
                 continue;
             }
             let is_included = || {
-                let mut table = Table::<S>::new(automaton, meter)?.with_simulation(Some(simulation), |_, _| true)?;
+                let mut table = Table::<S>::pruned_by(automaton, Some(simulation), meter)?;
                 table.initial = S::of([high]);
                 let covered = |state: StateId, states: &S| Ok(above[state.index()].intersects(states));
                 let mut method = search(&sub, Safra::new(table)?, covered, meter)?;

@@ -28,6 +28,11 @@ impl<'m, S: StateSet> Table<'m, S> {
         Self::of_edges(automaton, |_, _| true, meter)
     }
 
+    /// A table that drops every state beside one that simulates it.
+    pub fn pruned_by(automaton: &Nbw, simulation: Option<&Simulation>, meter: &'m Meter) -> Result<Self, Exhausted> {
+        Self::new(automaton, meter)?.with_simulation(simulation, |_, _| true)
+    }
+
     /// Only the edges whose source and target pass `keep`.
     pub fn of_edges(
         automaton: &Nbw,
@@ -119,7 +124,9 @@ impl<'m, S: StateSet> Table<'m, S> {
         let (mut image, mut steps) = (S::default(), 2);
         for row in states.iter().map(|state| self.row(state, letter)) {
             steps += 2 + row.map_or(0, S::words);
-            row.inspect(|row| image.union_with(row));
+            if let Some(row) = row {
+                image.union_with(row);
+            }
         }
         self.meter.spend(steps)?;
         Ok(image)

@@ -1,8 +1,9 @@
 //! Whether an automaton accepts every word.
 
-use nbw_core::{Budget, Exhausted, Lasso, Meter, Nbw, Simulation, reduce_forward};
+use nbw_core::{Budget, Exhausted, Lasso, Meter, Nbw};
 
 use crate::lassos::all_cycles;
+use crate::preparation::{reduced, short_lookahead, simulation};
 use crate::product::{Order, by_complement};
 use crate::sets::{StateSet, with_sets};
 use crate::state_order::included_states;
@@ -10,6 +11,18 @@ use crate::turns::{
     Method, Outcome, Progress, Savings, Verdict, decide_or_prepare, deferred, job, slowed, take_turns, together,
 };
 use crate::windows::{Layout, Rule, Windows};
+
+// Steps decide which candidates a dataset keeps, so these numbers are part of what a recipe means.
+/// The first turn is about one pass over the automaton: these steps for each state and edge.
+const FIRST_TURN: u64 = 8;
+/// Reducing, or setting up a complement, is expected to take these steps for each state and edge.
+const PREPARATION: usize = 100;
+/// Up to this many states, reducing is always quick.
+const FEW_STATES: usize = 64;
+/// Finding the inclusions between states is expected to take these steps for each pair.
+const ORDERING: usize = 500;
+/// What the windows have not decided before the reduction, they seldom do, so their turns are this much shorter.
+const WINDOW_SLOWDOWN: u64 = 16;
 
 /// The answer of [`universality`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,17 +56,22 @@ pub fn universality(automaton: &Nbw, budget: &Budget) -> Result<Universality, Ex
 pub(crate) fn rejected_word(automaton: &Nbw, meter: &Meter) -> Result<Verdict, Exhausted> {
     let everything = Nbw::universal(automaton.alphabet().clone());
     let size = automaton.state_count() + automaton.edge_count();
-    let mut allowance = 8 * size as u64 + 100;
+    let mut allowance = FIRST_TURN * size as u64 + 100;
     let mut methods = Vec::from(by_windows(automaton, &everything, meter)?);
-    if automaton.state_count() > 64 {
+    if automaton.state_count() > FEW_STATES {
         // Reduction can take cubic time, and must not hold up a complement that is easy without it.
-        methods.push(deferred(100 * size, || {
+        methods.push(deferred(PREPARATION * size, || {
             let _memory = automaton.charge(meter)?;
             let (saturated, order) = (automaton.saturated(), Order::default());
             with_sets!(automaton.state_count(), S => by_complement::<S>(&everything, &saturated, order, |_, _| Ok(false), meter)).map(together)
         }));
     }
-    match decide_or_prepare(methods, job(100 * size, meter, || reduced(automaton, meter)), &mut allowance, meter)? {
+    match decide_or_prepare(
+        methods,
+        job(PREPARATION * size, meter, || reduced(automaton, meter)),
+        &mut allowance,
+        meter,
+    )? {
         Outcome::Decided(verdict) => Ok(verdict),
         Outcome::Prepared(reduced) => {
             with_sets!(reduced.state_count(), S => of_reduced::<S>(&reduced, &everything, allowance, meter))
@@ -70,8 +88,8 @@ fn of_reduced<S: StateSet>(
     let (wins, simulation) = (short_lookahead(automaton, meter)?, simulation(automaton, meter)?);
     let is_winning = |_, states: &S| wins.as_ref().map_or(Ok(false), |wins| wins.are_all_won_by(states.iter()));
     let methods = |inclusions: &[_]| {
-        // What the windows have not decided by now, they seldom do.
-        let mut methods = Vec::from(by_windows(automaton, everything, meter)?.map(|method| slowed(method, 16)));
+        let mut methods =
+            Vec::from(by_windows(automaton, everything, meter)?.map(|method| slowed(method, WINDOW_SLOWDOWN)));
         methods.extend(by_complement(
             everything,
             automaton,
@@ -83,29 +101,11 @@ fn of_reduced<S: StateSet>(
     };
     let Some(simulation) = &simulation else { return take_turns(methods(&[])?, &mut allowance, meter) };
     let ordering =
-        job(500 * automaton.state_count().pow(2), meter, || included_states::<S>(automaton, simulation, meter));
+        job(ORDERING * automaton.state_count().pow(2), meter, || included_states::<S>(automaton, simulation, meter));
     match decide_or_prepare(methods(&[])?, ordering, &mut allowance, meter)? {
         Outcome::Decided(verdict) => Ok(verdict),
         Outcome::Prepared(inclusions) => take_turns(methods(&inclusions)?, &mut (allowance / 8), meter),
     }
-}
-
-pub(crate) fn reduced(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
-    let _memory = automaton.charge(meter)?;
-    Ok(reduce_forward(&automaton.trimmed().saturated(), meter)?.saturated())
-}
-
-/// The simulation of a [`reduced`] automaton, unless it is too large for that.
-pub(crate) fn simulation(automaton: &Nbw, meter: &Meter) -> Result<Option<Simulation>, Exhausted> {
-    (automaton.state_count() <= Simulation::MAX_STATES).then(|| Simulation::direct(automaton, meter)).transpose()
-}
-
-/// The lookahead game on one word of windows, unless it is slow to solve.
-pub(crate) fn short_lookahead<'m>(automaton: &Nbw, meter: &'m Meter) -> Result<Option<Windows<'m>>, Exhausted> {
-    let layout = Layout::first(automaton);
-    meter.attempt(100 * layout.sweep_steps(automaton) as u64, || {
-        Windows::solve(automaton, layout, Rule::Lookahead, meter)
-    })
 }
 
 fn by_windows<'a>(

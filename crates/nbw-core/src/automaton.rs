@@ -135,13 +135,13 @@ impl Nbw {
         source.index() < self.state_count() && self.moves(source).binary_search(&Move { letter, target }).is_ok()
     }
 
-    /// Whether no word has two runs.
+    /// Whether there is at most one initial state, and no state has two edges on one letter.
     pub fn is_deterministic(&self) -> bool {
         self.initial.len() <= 1 && self.states().all(|state| self.moves_by_letter(state).all(|moves| moves.len() == 1))
     }
 
     /// The same states with every transition turned round.
-    pub fn reversed(&self) -> Self {
+    pub(crate) fn reversed(&self) -> Self {
         self.with_edges(self.edges().map(|edge| Edge { source: edge.target, target: edge.source, ..edge }))
     }
 

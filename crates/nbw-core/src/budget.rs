@@ -52,7 +52,7 @@ impl Budget {
         Self { time: Some(time), ..self }
     }
 
-    /// Limits the bytes that a call holds at once, beyond its arguments.
+    /// Limits the bytes that a call holds at once, beyond its arguments. A quarter is left to the allocator.
     pub fn with_memory(self, bytes: usize) -> Self {
         Self { memory: bytes, ..self }
     }
@@ -99,6 +99,11 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// A meter that never runs out, for work that takes about as much time and memory as its input.
+    pub fn unlimited() -> Self {
+        Budget::default().with_memory(usize::MAX).meter()
+    }
+
     /// Records `steps` of work.
     #[inline]
     pub fn spend(&self, steps: usize) -> Result<(), Exhausted> {
@@ -137,6 +142,14 @@ impl Meter {
         match result {
             Err(Exhausted::Steps) if self.steps() <= outer_limit => Ok(None),
             result => result.map(Some),
+        }
+    }
+
+    /// [`Self::attempt`] for work that the caller can do without, so that a lack of memory gives `None` too.
+    pub fn optional<T>(&self, steps: u64, work: impl FnOnce() -> Result<T, Exhausted>) -> Result<Option<T>, Exhausted> {
+        match self.attempt(steps, work) {
+            Err(Exhausted::Memory) => Ok(None),
+            result => result,
         }
     }
 

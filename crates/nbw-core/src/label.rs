@@ -20,5 +20,5 @@ pub use diagram::{Label, Labels};
 pub const MAX_PROPOSITIONS: usize = 1024;
 /// The most letters of an alphabet.
 pub const MAX_LETTERS: usize = 1 << 20;
-/// The most steps of decision-diagram work for the labels of one automaton.
+/// The most decision-diagram nodes, with their memos, for the labels of one automaton.
 pub const MAX_DIAGRAM_SIZE: usize = 1 << 22;

@@ -30,6 +30,7 @@ mod budget;
 mod builder;
 mod components;
 mod ids;
+mod join;
 pub mod label;
 mod lasso;
 mod membership;
@@ -40,13 +41,14 @@ mod simulation;
 #[cfg(feature = "proptest")]
 pub mod strategy;
 
-pub use alphabet::{Alphabet, AlphabetError, Join};
+pub use alphabet::{Alphabet, AlphabetError};
 pub use automaton::{Edge, Move, Nbw};
 pub use bisimulation::{bisimulation_classes, bisimulation_quotient};
 pub use budget::{Budget, Exhausted, Meter, Reservation};
 pub use builder::{BuildError, Builder};
 pub use components::Components;
 pub use ids::{Letter, StateId};
+pub use join::Join;
 pub use lasso::{EmptyCycle, Lasso};
 pub use product::{intersection, union};
 pub use reduce::{reduce, reduce_forward, reduce_within};

@@ -1,11 +1,11 @@
 //! Whether an automaton accepts a lasso word.
 //!
 //! A nested depth-first search (Courcoubetis, Vardi, Wolper and Yannakakis, 1992) of the product with the cycle. It
-//! shares no code with the deciders, whose counterexamples it checks.
+//! works on the automaton as given, so it checks a counterexample apart from reductions and complements.
 
 use rustc_hash::FxHashSet;
 
-use crate::{Budget, Exhausted, Lasso, Letter, Meter, Nbw, StateId};
+use crate::{Exhausted, Lasso, Letter, Meter, Nbw, StateId};
 
 /// A state, about to read this position of the cycle.
 type Node = (StateId, usize);
@@ -20,8 +20,7 @@ impl Nbw {
     ///
     /// Takes time linear in the number of edges times the length of the word.
     pub fn accepts(&self, word: &Lasso) -> bool {
-        let meter = Budget::default().with_memory(usize::MAX).meter();
-        self.accepts_within(word, &meter).expect("the budget has no limit")
+        self.accepts_within(word, &Meter::unlimited()).expect("the meter has no limit")
     }
 
     /// [`Self::accepts`], as part of a computation with a budget.

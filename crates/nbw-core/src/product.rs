@@ -69,6 +69,7 @@ impl Nbw {
     ///
     /// Panics if a letter has no entry, or an entry is not of `alphabet`.
     pub fn relabelled(&self, alphabet: &Alphabet, letters: &[Vec<Letter>], meter: &Meter) -> Result<Self, Exhausted> {
+        assert!(letters.len() >= self.alphabet.letter_count());
         assert!(letters.iter().flatten().all(|letter| letter.index() < alphabet.letter_count()));
         if self.alphabet.letters().zip(letters).all(|(letter, new)| *new == [letter]) {
             return Ok(Self { alphabet: alphabet.clone(), ..self.clone() });

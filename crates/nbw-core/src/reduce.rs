@@ -6,9 +6,6 @@
 
 use crate::{Budget, Edge, Exhausted, Meter, Nbw, Simulation, bisimulation_quotient};
 
-/// Simulation can take cubic time, so all passes together get only this much more than linear time.
-const SIMULATION_STEPS: u64 = 200_000_000;
-
 /// An automaton for the same language, over the same alphabet, with at most as many states.
 ///
 /// It is not minimal in general. Where simulation would be slow, as it is past some thousands of states, it only trims
@@ -22,7 +19,7 @@ pub fn reduce_within(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
     let size = |automaton: &Nbw| (automaton.state_count(), automaton.edge_count());
     let _memory = automaton.charge(meter)?;
     let mut best = bisimulation_quotient(&automaton.trimmed(), meter)?;
-    let last_step = meter.steps() + SIMULATION_STEPS + 4000 * best.edge_count() as u64;
+    let last_step = meter.steps() + Simulation::allowance(&best);
     loop {
         let before = size(&best);
         // Off the cycles acceptance is free to choose, and each choice lets other states merge.
@@ -31,7 +28,7 @@ pub fn reduce_within(automaton: &Nbw, meter: &Meter) -> Result<Nbw, Exhausted> {
             best = bisimulation_quotient(&choose_acceptance(&best), meter)?;
             for pass in [by_direct_simulation, by_backward_simulation] {
                 let steps = last_step.saturating_sub(meter.steps());
-                best = meter.attempt(steps, || pass(&best, meter))?.unwrap_or(best);
+                best = meter.optional(steps, || pass(&best, meter))?.unwrap_or(best);
             }
         }
         if size(&best) == before || meter.steps() > last_step {

@@ -6,6 +6,7 @@ use crate::{Exhausted, Meter, Nbw, StateId};
 
 /// The positions of the set bits of `words`, in order, counting from the low bit of the first.
 #[inline]
+#[doc(hidden)]
 pub fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> + Clone {
     let (mut index, mut word) = (0, words.first().copied().unwrap_or(0));
     std::iter::from_fn(move || {
@@ -31,6 +32,11 @@ pub struct Simulation {
 impl Simulation {
     /// The size past which reduction and the deciders do without a simulation.
     pub const MAX_STATES: usize = 20_000;
+
+    /// The steps that simulations on `automaton` are worth. They can take cubic time, and this is linear.
+    pub fn allowance(automaton: &Nbw) -> u64 {
+        200_000_000 + 4000 * automaton.edge_count() as u64
+    }
 
     /// The largest direct simulation. Takes a bit of memory for each pair of states.
     pub fn direct(automaton: &Nbw, meter: &Meter) -> Result<Self, Exhausted> {

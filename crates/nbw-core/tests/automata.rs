@@ -162,3 +162,10 @@ fn the_builder_refuses_unknown_states_and_letters() {
     assert_eq!(build(2, 0), Err(BuildError::UnknownState(StateId::new(2))));
     assert_eq!(build(1, 2), Err(BuildError::UnknownLetter(Letter::new(2))));
 }
+
+#[test]
+#[should_panic(expected = "letters.len()")]
+fn relabelling_needs_an_entry_for_every_letter() {
+    let automaton = Nbw::universal(Alphabet::binary("p"));
+    let _ = automaton.relabelled(&Alphabet::numbered(1).unwrap(), &[vec![Letter::new(0)]], &Meter::unlimited());
+}

@@ -1,5 +1,7 @@
 //! The numbered candidates of a part. Each has its own random stream, so they can be drawn in any order.
 
+use std::sync::Arc;
+
 use nbw_complement::Budget;
 use nbw_core::{Alphabet, Nbw};
 use nbw_transform::{Labelled, growth};
@@ -29,7 +31,7 @@ enum Kind {
     Items(RandomModel),
     Bases(RandomModel),
     /// With the bases of each class.
-    Grown(Growth, [Vec<Base>; 2]),
+    Grown(Growth, Arc<[Vec<Base>; 2]>),
 }
 
 pub(crate) struct Candidates<'r> {
@@ -41,10 +43,23 @@ pub(crate) struct Candidates<'r> {
 }
 
 impl<'r> Candidates<'r> {
-    pub fn of_part(recipe: &'r Recipe, part: usize, observer: Observer) -> Result<Self, DatasetError> {
+    /// Takes the bases over from the `previous` part, if it has the same.
+    pub fn of_part(
+        recipe: &'r Recipe,
+        part: usize,
+        previous: Option<Self>,
+        observer: Observer,
+    ) -> Result<Self, DatasetError> {
         let (kind, purpose) = match recipe.parts[part].source {
             Source::Random(model) => (Kind::Items(model), 0),
-            Source::Grown(growth) => (Kind::Grown(growth, bases(recipe, &growth, observer)?), 1),
+            Source::Grown(growth) => {
+                let of_bases = |growth: Growth| (growth.bases, growth.bases_per_class, growth.bases_of);
+                let bases = match previous.map(|previous| previous.kind) {
+                    Some(Kind::Grown(earlier, bases)) if of_bases(earlier) == of_bases(growth) => bases,
+                    _ => Arc::new(bases(recipe, &growth, observer)?),
+                };
+                (Kind::Grown(growth, bases), 1)
+            }
         };
         Ok(Self::new(recipe, kind, (recipe.split, recipe.seed), [purpose, part as u64]))
     }

@@ -11,8 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-/// The most memory that decoding one record may claim.
-const RECORD_LIMIT: usize = 1 << 29;
+/// The most memory that decoding one record may claim. A checkpoint of the largest network takes 800 MB.
+const RECORD_LIMIT: usize = 1 << 30;
 
 /// A kind of file, and the version that this release writes.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! Hashes of automata that ignore how states are numbered, and the splits that they define.
 
-use nbw_core::{Budget, Letter, Nbw, bisimulation_quotient};
+use nbw_core::{Letter, Meter, Nbw, bisimulation_quotient};
 
 use crate::Split;
 
@@ -8,6 +8,7 @@ use crate::Split;
 const MAX_ROUNDS: usize = 32;
 
 /// The finaliser of SplitMix64: a bijection in which every bit affects all others.
+#[doc(hidden)]
 #[inline]
 pub fn mix(value: u64) -> u64 {
     let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -46,8 +47,7 @@ fn with_letters(automaton: &Nbw, number: impl Fn(Letter) -> usize) -> u64 {
 
 /// A hash of the bisimulation quotient of the pruned automaton, which also ignores reversing the order of the letters.
 pub(crate) fn family(pruned: &Nbw) -> u64 {
-    let meter = Budget::default().with_memory(usize::MAX).meter();
-    let quotient = bisimulation_quotient(pruned, &meter).expect("the budget has no limit");
+    let quotient = bisimulation_quotient(pruned, &Meter::unlimited()).expect("the meter has no limit");
     let last = pruned.alphabet().letter_count() - 1;
     mix(fingerprint(&quotient).wrapping_add(with_letters(&quotient, |letter| last - letter.index())))
 }

@@ -93,8 +93,9 @@ pub(crate) fn select(
 ) -> Result<Dataset, DatasetError> {
     recipe.check()?;
     let mut selection = Selection::new("automata", recipe.split, recipe.size());
+    let mut previous = None;
     for (index, part) in recipe.parts.iter().enumerate().filter(|(_, part)| part.size > 0) {
-        let candidates = Candidates::of_part(recipe, index, observer)?;
+        let candidates = Candidates::of_part(recipe, index, previous, observer)?;
         let draw = |numbers: &[u64]| {
             let supplied: Vec<_> = numbers.iter().map(|&number| known(index, number)).collect();
             let lacking: Vec<_> =
@@ -103,6 +104,7 @@ pub(crate) fn select(
             supplied.into_iter().filter_map(|known| known.or_else(|| drawn.next())).collect()
         };
         selection.fill(CLASSES.map(|class| recipe.quota(part, class)), draw, observer)?;
+        previous = Some(candidates);
     }
     Ok(Dataset { provenance: Provenance::Recipe(recipe.clone()), items: selection.items })
 }

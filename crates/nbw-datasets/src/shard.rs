@@ -77,8 +77,9 @@ impl Shard {
             Self { recipe: recipe.clone(), index, count, horizons: Vec::new(), numbers: Vec::new(), items: Vec::new() };
         let with_surplus = |quota: usize| (quota + quota / 8).div_ceil(count as usize);
         let (mut done, total) = (0, with_surplus(recipe.size()));
+        let mut previous = None;
         for (part_index, part) in recipe.parts.iter().enumerate() {
-            let candidates = Candidates::of_part(recipe, part_index, &mut progress)?;
+            let candidates = Candidates::of_part(recipe, part_index, previous, &mut progress)?;
             let mut missing = CLASSES.map(|class| with_surplus(recipe.quota(part, class)));
             let (mut seen, mut next, mut in_vain) = (FxHashSet::default(), index, 0);
             while missing != [0, 0] && in_vain <= PATIENCE {
@@ -101,6 +102,7 @@ impl Shard {
                 report(&mut progress, Progress { what: "automata", done: total.min(done), total })?;
             }
             shard.horizons.push(next);
+            previous = Some(candidates);
         }
         Ok(shard)
     }

@@ -96,6 +96,20 @@ impl Architecture {
         }
     }
 
+    /// The same kind of network with another depth or width. A fixpoint's depth is its rounds in prediction, and
+    /// training takes no more than those.
+    pub fn resized(mut self, new_depth: Option<usize>, new_width: Option<usize>) -> Self {
+        let (Self::Rgcn { layers: depth, width }
+        | Self::Gcn { layers: depth, width }
+        | Self::Fixpoint(Fixpoint { rounds: depth, width, .. })) = &mut self;
+        *depth = new_depth.unwrap_or(*depth);
+        *width = new_width.unwrap_or(*width);
+        if let Self::Fixpoint(Fixpoint { training_rounds: (least, most), rounds, .. }) = &mut self {
+            (*least, *most) = (*least.min(rounds), *most.min(rounds));
+        }
+        self
+    }
+
     /// Whether the answer is read at a state and bisimilar states look alike, so that
     /// [`Example::label_states`](crate::Example::label_states) helps and loses nothing.
     pub fn learns_from_states(&self) -> bool {
@@ -134,7 +148,7 @@ impl Architecture {
     }
 
     /// Packs `graphs`, each with two letters and one initial state. For training, `targets` adds the classified rows
-    /// after the graphs' own, given the node of each state.
+    /// after the graphs' own.
     pub(crate) fn encode(&self, graphs: &[&Nbw], targets: Option<&[Target]>) -> Batch {
         let nodes = Nodes::of(graphs);
         let edges: usize = graphs.iter().map(|graph| graph.edge_count()).sum();

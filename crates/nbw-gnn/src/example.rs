@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use nbw_complement::{Budget, universality};
-use nbw_core::{Nbw, bisimulation_quotient};
+use nbw_core::{Meter, Nbw, bisimulation_quotient};
 use nbw_datasets::Item;
+use nbw_datasets::nbw_complement::{Budget, universality};
 use rayon::prelude::*;
 
+use crate::Architecture;
 use crate::spelling::{is_binary, spelled_in_binary};
 
 /// A state that the exact check does not decide in this many steps has no label.
@@ -32,6 +33,15 @@ impl<'a> Example<'a> {
     /// An example for each item.
     pub fn all(items: impl IntoIterator<Item = &'a Item>) -> Vec<Self> {
         items.into_iter().map(Self::new).collect()
+    }
+
+    /// [`Self::all`], with [labelled states](Self::label_states) if `architecture` learns from them.
+    pub fn for_training(items: impl IntoIterator<Item = &'a Item>, architecture: &Architecture) -> Vec<Self> {
+        let mut examples = Self::all(items);
+        if architecture.learns_from_states() {
+            Self::label_all_states(&mut examples);
+        }
+        examples
     }
 
     /// An example that outlives its item.
@@ -72,5 +82,5 @@ pub(crate) fn graph(automaton: &Nbw) -> Cow<'_, Nbw> {
 }
 
 pub(crate) fn quotient(graph: &Nbw) -> Nbw {
-    bisimulation_quotient(graph, &Budget::default().with_memory(usize::MAX).meter()).expect("the budget has no limit")
+    bisimulation_quotient(graph, &Meter::unlimited()).expect("the meter has no limit")
 }

@@ -12,7 +12,8 @@
 //! let architecture = Architecture::RGCN;
 //! let settings = Settings { epochs: 3, ..Settings::for_architecture(&architecture) };
 //! let mut training = Training::new(Model::new(architecture, 0)?, settings)?;
-//! training.run(&Example::all(train.items()), &Example::all(validation.items()), Device::Cpu)?;
+//! let examples = Example::for_training(train.items(), &architecture);
+//! training.run(&examples, &Example::all(validation.items()), Device::Cpu)?;
 //!
 //! let predictor = training.best().predictor(Device::Cpu)?;
 //! let guesses = predictor.predict(&[&validation.items()[0].automaton])?;
@@ -26,6 +27,7 @@
 mod architecture;
 mod batch;
 pub mod chart;
+mod confusion;
 mod device;
 mod error;
 mod example;
@@ -42,13 +44,14 @@ mod stepper;
 mod training;
 
 pub use architecture::{Aggregation, Architecture, Fixpoint, Readout};
+pub use confusion::Confusion;
 pub use device::Device;
 pub use error::GnnError;
 pub use example::Example;
 pub use history::{Epoch, write_curves, write_history};
 pub use kernels::{Host, Kernels};
 pub use model::{Matrix, Model, Origin};
-pub use predictor::{Confusion, Prediction, Predictor};
+pub use predictor::{Prediction, Predictor};
 pub use restriction::restricted_to;
 pub use settings::{Schedule, Settings};
 pub use spelling::spelled_in_binary;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use nbw_core::{Budget, Letter, Nbw};
+use nbw_core::{Letter, Meter, Nbw};
 use nbw_datasets::Item;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use crate::device::on_backend;
 use crate::example::{graph, quotient};
 use crate::network::{Network, download};
 use crate::restriction::restrictions;
-use crate::{Architecture, Device, Fixpoint, GnnError, Kernels, Matrix, Model, Readout};
+use crate::{Architecture, Confusion, Device, Fixpoint, GnnError, Kernels, Matrix, Model, Readout};
 
 /// The most states of one automaton, once its letters are spelled in binary.
 pub(crate) const MAX_NODES: usize = 500_000;
@@ -32,56 +32,6 @@ impl Prediction {
     /// The likelier class. It is not a verdict.
     pub fn leans_universal(&self) -> bool {
         self.probability_universal > 0.5
-    }
-}
-
-/// How guesses compare with labels. Universal is positive.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Confusion {
-    /// Universal, and guessed so.
-    pub true_positives: usize,
-    /// Not universal, but guessed universal.
-    pub false_positives: usize,
-    /// Not universal, and guessed so.
-    pub true_negatives: usize,
-    /// Universal, but guessed not to be.
-    pub false_negatives: usize,
-}
-
-impl Confusion {
-    /// Counts pairs of whether an automaton is universal and whether it was guessed to be.
-    pub fn of(truths_and_guesses: impl IntoIterator<Item = (bool, bool)>) -> Self {
-        let mut counts = Self::default();
-        for pair in truths_and_guesses {
-            *match pair {
-                (true, true) => &mut counts.true_positives,
-                (false, true) => &mut counts.false_positives,
-                (false, false) => &mut counts.true_negatives,
-                (true, false) => &mut counts.false_negatives,
-            } += 1;
-        }
-        counts
-    }
-
-    /// The number of automata.
-    pub fn total(&self) -> usize {
-        self.true_positives + self.false_positives + self.true_negatives + self.false_negatives
-    }
-
-    /// The share of right guesses, from 0 to 1.
-    pub fn accuracy(&self) -> f64 {
-        (self.true_positives + self.true_negatives) as f64 / self.total().max(1) as f64
-    }
-
-    /// The mean of the accuracies on the classes that occur.
-    pub fn balanced_accuracy(&self) -> f64 {
-        let classes = [(self.true_positives, self.false_negatives), (self.true_negatives, self.false_positives)];
-        let recalls: Vec<f64> = classes
-            .iter()
-            .filter(|&&class| class != (0, 0))
-            .map(|&(right, wrong)| right as f64 / (right + wrong) as f64)
-            .collect();
-        recalls.iter().sum::<f64>() / recalls.len().max(1) as f64
     }
 }
 
@@ -185,15 +135,10 @@ impl Predictor {
             graph = Cow::Owned(quotient(&graph));
         }
         check_size(&graph)?;
-        let swap = || {
-            graph.relabelled(
-                graph.alphabet(),
-                &[vec![Letter::new(1)], vec![Letter::new(0)]],
-                &Budget::default().meter(),
-            )
-        };
-        let swapped = matches!(self.architecture, Architecture::Fixpoint(_)).then(swap).transpose();
-        let swapped = swapped.map_err(|exhausted| GnnError::Invalid(exhausted.to_string()))?;
+        let letters = [vec![Letter::new(1)], vec![Letter::new(0)]];
+        let swap =
+            || graph.relabelled(graph.alphabet(), &letters, &Meter::unlimited()).expect("the meter has no limit");
+        let swapped = matches!(self.architecture, Architecture::Fixpoint(_)).then(swap);
         Ok([graph].into_iter().chain(swapped.map(Cow::Owned)).collect())
     }
 

@@ -3,7 +3,7 @@
 //! A universal automaton is universal on every part of its alphabet, and a short counterexample uses few letters. A
 //! network has too few features to track the short words of a large alphabet, but enough for those of each small part.
 
-use nbw_core::{Alphabet, Budget, Letter, Nbw};
+use nbw_core::{Alphabet, Letter, Meter, Nbw};
 use rand::SeedableRng;
 use rand::seq::index::sample;
 use rand_chacha::ChaCha8Rng;
@@ -20,11 +20,10 @@ pub fn restricted_to(automaton: &Nbw, letters: &[Letter]) -> Nbw {
     let mut images = vec![Vec::new(); automaton.alphabet().letter_count()];
     letters.iter().enumerate().for_each(|(new, old)| images[old.index()].push(Letter::new(new)));
     let alphabet = Alphabet::numbered(letters.len()).expect("there are letters");
-    let meter = Budget::default().with_memory(usize::MAX).meter();
-    automaton.relabelled(&alphabet, &images, &meter).expect("the budget has no limit").pruned()
+    automaton.relabelled(&alphabet, &images, &Meter::unlimited()).expect("the meter has no limit").pruned()
 }
 
-/// The restrictions to two and to three letters, or a fixed sample of them where they are too many.
+/// The restrictions to two and to three letters, or a fixed choice of them where they are too many.
 pub(crate) fn restrictions(automaton: &Nbw) -> Vec<Nbw> {
     let room = MAX_RESTRICTIONS.min(MAX_TOTAL_SIZE / (1 + automaton.state_count() + automaton.edge_count()));
     let parts = small_parts(automaton.alphabet().letter_count(), room);

@@ -108,3 +108,10 @@ fn settings_out_of_range_are_errors() {
     assert!(Model::new(Architecture::Rgcn { layers: 200, width: 4000 }, 0).is_err());
     assert!(start(SMALL_RGCN, 1).run(&[], &[], Device::Cpu).is_err());
 }
+
+#[test]
+fn a_refused_number_of_epochs_leaves_the_run_as_it_was() {
+    let mut training = start(SMALL_RGCN, 3);
+    assert!(training.set_epochs(0).is_err());
+    assert_eq!(training.settings().epochs, 3);
+}

@@ -6,7 +6,8 @@ use nbw_core::label::{Formula, Formulas};
 use nbw_core::{Budget, Letter, Nbw};
 
 use crate::WriteError;
-use crate::guards::{Guards, append, quoted, text_for};
+use crate::guards::Guards;
+use crate::text::{append, quoted, text_for};
 use crate::word::notation;
 
 /// Writes `automaton` for Graphviz, with accepting states as double circles and `name` as the caption.
@@ -32,7 +33,9 @@ fn drawing(automaton: &Nbw, name: Option<&str>) -> Result<String, WriteError> {
     });
     let (mut text, [mut source, mut target]) = (text_for(automaton, 32), [itoa::Buffer::new(); 2]);
     text += "digraph {\n  rankdir=LR\n  node [shape=circle]\n";
-    name.into_iter().for_each(|name| append(&mut text, ["  label=", &label(name), "\n"]));
+    if let Some(name) = name {
+        append(&mut text, ["  label=", &label(name), "\n"]);
+    }
     for state in automaton.initial() {
         let state = source.format(state.index());
         append(

@@ -6,10 +6,12 @@ mod convert;
 mod expression;
 mod lexer;
 mod parser;
+mod syntax;
 mod writer;
 
 pub(crate) use convert::convert;
-pub(crate) use parser::{Syntax, parse};
+pub(crate) use parser::parse;
+pub(crate) use syntax::Syntax;
 pub use writer::write_hoa;
 
 /// The length of the byte order mark that `text` starts with.

@@ -20,7 +20,9 @@ mod error;
 mod guards;
 mod hoa;
 pub mod limits;
+mod parsed;
 mod reader;
+mod text;
 mod word;
 
 pub use ba::write_ba;
@@ -28,5 +30,6 @@ pub use dot::write_dot;
 pub use error::{ReadError, WriteError};
 pub use hoa::write_hoa;
 pub use nbw_core;
-pub use reader::{Entry, Parsed, Reader, parse_all, parse_one, read_all, read_one};
+pub use parsed::Parsed;
+pub use reader::{Entry, Reader, parse_all, parse_one, read_all, read_one};
 pub use word::{WordError, format_word, parse_word};

@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use memchr::memmem;
 use nbw_core::{Budget, Exhausted, Nbw};
 
 use crate::error::Fault;
 use crate::limits::MAX_BYTES;
+use crate::parsed::{Content, Parsed, Place};
 use crate::{ReadError, ba, hoa};
 
 const END: &[u8] = b"--END--";
@@ -43,86 +43,6 @@ pub fn parse_all(text: &str) -> Result<Vec<Entry>, ReadError> {
 /// [`read_one`] for text in memory.
 pub fn parse_one(text: &str) -> Result<Nbw, ReadError> {
     Reader::new("<text>", text.as_bytes()).only()?.into_nbw(&Budget::default())
-}
-
-/// A point in an input.
-#[derive(Clone, Debug)]
-struct Place {
-    file: Arc<str>,
-    line: usize,
-    column: usize,
-}
-
-impl Place {
-    fn advance(&mut self, text: &[u8]) {
-        let last_line = memchr::memrchr(b'\n', text).map_or(text, |newline| {
-            self.line += memchr::memchr_iter(b'\n', text).count();
-            self.column = 1;
-            &text[newline + 1..]
-        });
-        self.column += last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-    }
-
-    fn error(&self, cause: impl Into<String>) -> ReadError {
-        ReadError::Invalid { file: self.file.to_string(), line: self.line, column: self.column, cause: cause.into() }
-    }
-}
-
-/// An automaton whose syntax is checked. The rest of reading, which may be slow, can run on another thread.
-#[derive(Debug)]
-pub struct Parsed {
-    name: Option<String>,
-    content: Result<Content, Exhausted>,
-    start: Place,
-    time: Duration,
-}
-
-#[derive(Debug)]
-enum Content {
-    Hoa(hoa::Syntax),
-    Ba(Nbw),
-}
-
-impl Parsed {
-    /// The automaton's `name:`.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    /// How long parsing took, without waiting for input.
-    pub fn time(&self) -> Duration {
-        self.time
-    }
-
-    /// Whether its letters have names: it is BA, or HOA that [`write_hoa`](crate::write_hoa) made of named letters.
-    pub fn has_letter_names(&self) -> bool {
-        match &self.content {
-            Ok(Content::Hoa(syntax)) => syntax.named_letters().is_some(),
-            other => other.is_ok(),
-        }
-    }
-
-    /// Finds the letters and converts the acceptance condition.
-    pub fn into_nbw(self, budget: &Budget) -> Result<Nbw, ReadError> {
-        self.convert(false, budget)
-    }
-
-    /// [`Self::into_nbw`], but over the named letters if it [has them](Self::has_letter_names). Use this to compare two
-    /// such automata, since each spells its letters in its own way.
-    pub fn into_nbw_by_letter_names(self, budget: &Budget) -> Result<Nbw, ReadError> {
-        self.convert(true, budget)
-    }
-
-    fn convert(self, by_names: bool, budget: &Budget) -> Result<Nbw, ReadError> {
-        match self.content? {
-            Content::Ba(automaton) => Ok(automaton),
-            Content::Hoa(syntax) => hoa::convert(syntax, by_names, &budget.meter()).map_err(|fault| match fault {
-                Fault::Exhausted(exhausted) => exhausted.into(),
-                Fault::Invalid { cause, .. } => self.start.error(cause),
-                Fault::Truncated { .. } | Fault::Aborted { .. } => unreachable!("conversion reads no text"),
-            }),
-        }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -240,6 +160,16 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
+    /// Each try parses from the start, so a long text has to double for the total to stay linear.
+    fn extend_for_another_try(&mut self) -> Result<(), ReadError> {
+        let tried = self.text().len();
+        self.extend()?;
+        while tried > READ_SIZE && self.text().len() < 2 * tried && !self.ended {
+            self.extend()?;
+        }
+        Ok(())
+    }
+
     fn next_parsed(&mut self) -> Result<Option<Parsed>, ReadError> {
         loop {
             match self.stage {
@@ -303,13 +233,14 @@ impl<R: Read> Reader<R> {
                 self.consume(length);
                 Ok(Content::Hoa(syntax))
             }
-            Err(Fault::Truncated { .. }) if !self.ended => return self.extend().map(|()| None),
+            Err(Fault::Truncated { .. }) if !self.ended => return self.extend_for_another_try().map(|()| None),
             Err(Fault::Aborted { resume }) => {
                 self.consume(resume);
                 return Ok(None);
             }
             Err(fault) => {
-                self.stage = Stage::Recovering;
+                // What is never closed has the rest of the input inside it.
+                self.stage = if matches!(fault, Fault::Truncated { .. }) { Stage::Done } else { Stage::Recovering };
                 let before = self.start;
                 let located = self.located(fault);
                 // Recovery must not find this automaton's own header again.

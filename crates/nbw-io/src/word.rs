@@ -3,7 +3,7 @@
 use nbw_core::{Alphabet, Lasso, Letter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::guards::{Notation, quoted};
+use crate::text::{Notation, quoted};
 
 /// Why text is not a word over an alphabet.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

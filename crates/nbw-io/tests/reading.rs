@@ -220,3 +220,18 @@ proptest! {
         prop_assert!((1..20).contains(&results.len()));
     }
 }
+
+#[test]
+fn a_comment_that_is_never_closed_is_one_error_however_much_follows() {
+    let text = HOA.replace("States", "/* States").repeat(20_000);
+    let mut reader = Reader::new("pipe", Trickle(text.as_bytes(), 5000));
+    assert!(reader.next().unwrap().unwrap_err().to_string().contains("never closed"));
+    assert!(reader.next().is_none());
+}
+
+#[test]
+fn every_kind_of_line_ending_counts_lines_alike() {
+    let errors = ["\n", "\r\n", "\r"]
+        .map(|ending| parse_one(&HOA.replace("[t] 0", "[t] 9").replace('\n', ending)).unwrap_err().to_string());
+    assert_eq!([&errors[1], &errors[2]], [&errors[0]; 2]);
+}

@@ -27,9 +27,16 @@ const FIRST_STRINGS: usize = 2500;
 /// The states of the fresh runs, in turn. A little more than the target has is much better than a lot more.
 const CAPACITIES: [usize; 13] = [8, 16, 24, 36, 20, 44, 36, 18, 64, 40, 28, 52, 12];
 /// Work is planned in passes over the events, but in passes over no fewer or more than these.
-const PASS_EVENTS: [usize; 2] = [1000, 25_000];
+const LEAST_PASS_EVENTS: usize = 1000;
+const MOST_PASS_EVENTS: usize = 25_000;
 /// The length of the runs of the first round and of the longest, in passes.
-const PASSES: [f64; 2] = [60.0, 6000.0];
+const FIRST_PASSES: f64 = 60.0;
+const MOST_PASSES: f64 = 6000.0;
+/// More data helps more than more time does, once a run has a pass for every so many strings.
+const STUCK_STRINGS_A_PASS: f64 = 8.0;
+/// An automaton with an error in every so many strings fits its part, or needs another structure.
+const FITTING_STRINGS_AN_ERROR: usize = 200;
+const FAILING_STRINGS_AN_ERROR: usize = 50;
 const GROWTH: f64 = 1.5;
 /// The passes without improvement after which an automaton without errors is final.
 const PATIENCE: f64 = 150.0;
@@ -73,7 +80,7 @@ pub fn learn(sample: &Sample, seed: u64, clock: Clock, progress: &mut dyn FnMut(
     let blank = Rta::assemble(sample.symbols(), vec![State { accepting: false, rows }]);
     let mut part = &examples[..if examples.len() < 2 * FIRST_STRINGS { examples.len() } else { FIRST_STRINGS }];
     let mut best = Candidate::new(&blank, part, &Coder::new(part.len()));
-    let mut planner = Planner { blank: &blank, rng, passes: PASSES[0], turn: 0, explores: true };
+    let mut planner = Planner { blank: &blank, rng, passes: FIRST_PASSES, turn: 0, explores: true };
     let mut effort = Effort::default();
     let stopped = loop {
         if let Err(exhausted) = clock.early().check() {
@@ -91,19 +98,25 @@ pub fn learn(sample: &Sample, seed: u64, clock: Clock, progress: &mut dyn FnMut(
         if has_converged && part.len() == examples.len() {
             break None;
         }
-        planner.passes = (planner.passes * GROWTH).min(PASSES[1]);
-        // More data helps a search that is stuck more than more time does.
-        let is_stuck = planner.passes >= (part.len() as f64 / 8.0).min(PASSES[1]);
+        planner.passes = (planner.passes * GROWTH).min(MOST_PASSES);
+        let is_stuck = planner.passes >= (part.len() as f64 / STUCK_STRINGS_A_PASS).min(MOST_PASSES);
         if part.len() < examples.len() && (has_converged || is_stuck) && clock.early().check().is_ok() {
-            let fits = best.errors * 200 <= part.len();
-            part = if 6 * part.len() >= examples.len() { &examples } else { &examples[..4 * part.len()] };
+            let fits = best.errors * FITTING_STRINGS_AN_ERROR <= part.len();
+            part = next_part(&examples, part.len());
             best = run::fitted(best.rta, part, &Coder::new(part.len()), clock);
-            planner.explores = !(has_converged || fits) || best.errors * 50 > part.len() || is_weak(best.errors, part);
+            planner.explores = !(has_converged || fits)
+                || best.errors * FAILING_STRINGS_AN_ERROR > part.len()
+                || is_weak(best.errors, part);
             planner.passes = if planner.explores { planner.passes } else { PATIENCE };
             effort = Effort::default();
         }
     };
     Learned { rta: best.rta.minimised(), stopped }
+}
+
+/// Four times as many strings, or all of them if few would be left.
+fn next_part<'e, 's>(examples: &'e [Example<'s>], taken: usize) -> &'e [Example<'s>] {
+    if 6 * taken >= examples.len() { examples } else { &examples[..4 * taken] }
 }
 
 /// A random order in which short strings tend to come early: they are quicker to run, and their labels depend on fewer
@@ -130,7 +143,7 @@ impl<'b> Planner<'b> {
     where
         'b: 'r,
     {
-        let work = (self.passes * grid.letters.len().clamp(PASS_EVENTS[0], PASS_EVENTS[1]) as f64) as u64;
+        let work = (self.passes * grid.letters.len().clamp(LEAST_PASS_EVENTS, MOST_PASS_EVENTS) as f64) as u64;
         let plan = |index: usize| {
             let seed = self.rng.random();
             if self.explores && index.is_multiple_of(2) {

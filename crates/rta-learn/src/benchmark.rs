@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::{InvalidRta, MAX_SYMBOLS, Row, Rta, Sample, SampleError, State};
 
 /// Delays are whole numbers from 0 to this.
-pub const MAX_DELAY: u32 = 10_000;
+const MAX_DELAY: u32 = 10_000;
 /// The states and splits of the fourteen sizes of the paper's Figure 1.
 #[rustfmt::skip]
 pub const SIZES: [(usize, usize); 14] = [

@@ -35,7 +35,7 @@ pub struct Confusion {
 
 impl Confusion {
     /// Counts each prediction against the label of its string. Strings without a label are left out.
-    pub fn of(sample: &Sample, predictions: impl IntoIterator<Item = bool>) -> Self {
+    pub(crate) fn of(sample: &Sample, predictions: impl IntoIterator<Item = bool>) -> Self {
         let mut confusion = Self::default();
         for (example, is_accepted) in sample.examples().zip(predictions) {
             match (example.label, is_accepted) {

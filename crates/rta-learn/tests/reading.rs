@@ -83,7 +83,9 @@ fn a_fault_is_named_with_its_line() {
             "case,event,delay,note\n1,a,0,\"big\n2,a,5,\n3,a,1,5\" nail\n4,a,7,\n".into(),
             "line 2: a quote is never closed",
         ),
-        (format!("{times}x,a,20240531095959"), "line 3: the timestamp \"20240531095959\" may be a date"),
+        ("case,event,timestamp\nx,a,20240531095959".into(), "line 2: the timestamps may be dates"),
+        ("case,event,timestamp\nx,a,202405310959".into(), "line 2: the timestamps may be dates"),
+        ("case,event,timestamp\nx,a,20240131\nx,a,20240201".into(), "line 2: the timestamps may be dates"),
         (format!("{times}x,a,2025-03-30T03:00[Europe/Paris]"), "line 3: the timestamp"),
         (format!("{LOG}z,a,1,-1"), "line 5: the label \"-1\""),
         ("delay,case,event\n1,x,\"a\n2,x,b\n".into(), "line 2: a quote is never closed"),
@@ -108,4 +110,10 @@ fn a_refused_string_leaves_the_sample_as_it_was() {
     assert!(sample.push(None, names.iter().map(|name| (name.as_str(), 0.0))).is_err());
     assert!(sample.push(None, [("a", 1.0), ("b", f64::NAN)]).is_err());
     assert_eq!(sample, Sample::new());
+}
+
+#[test]
+fn a_counter_that_passes_through_a_date_is_a_number() {
+    let log = "case,event,timestamp\nx,a,20239000\nx,a,20240131\nx,a,20245000";
+    assert_eq!(Sample::parse(log, &ReadOptions::default()).unwrap().events()[1].delay, 1131.0);
 }

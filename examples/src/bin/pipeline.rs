@@ -15,9 +15,8 @@ fn main() -> anyhow::Result<()> {
         (build(27_000, Split::Train)?, build(2500, Split::Validation)?, build(2500, Split::Test)?);
     println!("built {} automata with proved labels", train.items().len());
 
-    let mut examples = Example::all(train.items());
-    Example::label_all_states(&mut examples);
     let architecture = Architecture::Fixpoint(Fixpoint::default());
+    let examples = Example::for_training(train.items(), &architecture);
     let mut training = Training::new(
         Model::new(architecture, 0)?,
         Settings { epochs: 8, ..Settings::for_architecture(&architecture) },

@@ -184,12 +184,9 @@ impl Bench<'_> {
 
 /// The matrix products of an epoch if every state has its own row: three wide layers, each forward and twice backward.
 fn epoch_flops(dataset: &Dataset) -> f64 {
-    dataset.items().iter().map(|item| item.automaton.state_count()).sum::<usize>() as f64
-        * 3.0
-        * 3.0
-        * 2.0
-        * 128.0
-        * 384.0
+    let (layers, products, multiply_and_add, weights) = (3, 3, 2, 128 * 3 * 128);
+    let states: usize = dataset.items().iter().map(|item| item.automaton.state_count()).sum();
+    (states * layers * products * multiply_and_add * weights) as f64
 }
 
 /// The best rate of one thread on square matrices.

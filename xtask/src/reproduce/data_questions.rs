@@ -19,7 +19,7 @@ fn reference(lab: &Lab) -> Recipe {
 fn compare(lab: &Lab, name: &str, question: &str, variants: Vec<(String, Recipe)>) -> anyhow::Result<()> {
     let cell = |recipe: &Recipe| {
         let mut cell = lab.cell(recipe);
-        cell.settings.epochs = lab.scale.pick(1, 30, 100);
+        cell.settings.epochs = lab.scale.pick(1, 15, 100);
         cell
     };
     let mut table = Accuracies::new(None, "test");

@@ -18,8 +18,8 @@ const LEARNERS: [(&str, Method); 4] = [
     ("sampled at 1000", Method::Sampled { step: 1000.0 }),
 ];
 const TEST_STRINGS: usize = 20_000;
-/// The learners' constants were chosen on smaller seeds.
-const FIRST_SEED: u64 = 1_000_000;
+/// Seeds are multiples of this, and a little more. The learners' constants were chosen on smaller ones.
+const SEED_UNIT: u64 = 1_000_000;
 
 /// A kind of learning problem.
 #[derive(Clone, Copy, Serialize)]
@@ -92,7 +92,7 @@ impl Experiment {
     }
 
     fn measure(&self, problem: Problem, instance: u64, (learner, method): (&str, Method)) -> Result<Cell> {
-        let seed = FIRST_SEED * problem.states as u64 + 1000 * problem.splits as u64 + 2 * instance;
+        let seed = SEED_UNIT * problem.states as u64 + 1000 * problem.splits as u64 + 2 * instance;
         let target = benchmark::target(problem.states, problem.splits, problem.symbols, seed)?;
         let sample = benchmark::sample(&target, problem.strings, problem.noise, seed)?;
         let started = Instant::now();

@@ -17,7 +17,7 @@ fn seeds(lab: &Lab) -> u64 {
 
 fn cell(lab: &Lab, set: &Set, layers: usize, width: usize) -> Cell {
     let mut cell = Cell { architecture: Architecture::Rgcn { layers, width }, ..lab.cell(&set.recipe) };
-    cell.settings.epochs = lab.scale.pick(1, 20, 100);
+    cell.settings.epochs = lab.scale.pick(1, 10, 100);
     cell
 }
 

@@ -143,8 +143,11 @@ impl Label {
             Ok((automaton.and_then(|automaton| Item::checked(automaton, &budget)), source))
         };
         let mut items = Vec::new();
-        let status =
-            stream::each(&self.limits.input(&self.files, threads), &mut std::io::sink(), label, |_, (item, source)| {
+        let status = stream::each(
+            &self.limits.input(&self.files, threads),
+            &mut std::io::sink(),
+            label,
+            |_, (item, source)| {
                 Ok(match item {
                     Ok(item) => {
                         items.push(Item { name: source.name, ..item });
@@ -155,7 +158,8 @@ impl Label {
                         Status::Unknown
                     }
                 })
-            });
+            },
+        )?;
         if status == Status::Error || items.is_empty() {
             note(format_args!("{} was not written", self.out.display()));
             return Ok(status);

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use nbw_complement::{Universality, universality};
-use nbw_io::{WordError, format_word, parse_word};
+use nbw_core::Alphabet;
+use nbw_io::{Parsed, WordError, format_word, parse_word};
 
 use crate::answer::Answer;
 use crate::options::{Limits, ModelOptions};
 use crate::output::{note, write_to};
 use crate::status::Status;
-use crate::stream::{self, Job};
+use crate::stream::{self, Input, Job};
 
 #[derive(Args)]
 pub struct Check {
@@ -66,11 +67,8 @@ impl Check {
             }
             Ok(Answer { source: Some(source), ..answer })
         };
-        write_to(None, |output| {
-            Ok(stream::each(&self.limits.input(&self.files, threads), output, check, |output, answer| {
-                answer.print(output, self.json)
-            }))
-        })
+        let input = self.limits.input(&self.files, threads);
+        write_to(None, |output| stream::each(&input, output, check, |output, answer| answer.print(output, self.json)))
     }
 }
 
@@ -89,11 +87,22 @@ impl Accepts {
             };
             Ok(Answer { source: Some(source), ..Answer::new(result, ["accepted", "rejected"], started) })
         };
-        let files = std::slice::from_ref(&self.file);
-        write_to(None, |output| {
-            Ok(stream::each(&self.limits.input(files, threads), output, accepts, |output, answer| {
-                answer.print(output, self.json)
-            }))
-        })
+        let input = Input {
+            convert: &|parsed, budget| {
+                if self.names_letters(&parsed) {
+                    parsed.into_nbw_by_letter_names(budget)
+                } else {
+                    parsed.into_nbw(budget)
+                }
+            },
+            ..self.limits.input(std::slice::from_ref(&self.file), threads)
+        };
+        write_to(None, |output| stream::each(&input, output, accepts, |output, answer| answer.print(output, self.json)))
+    }
+
+    /// HOA that was made of named letters has two kinds of words. `check` prints those over its propositions.
+    fn names_letters(&self, parsed: &Parsed) -> bool {
+        let spelled = parsed.letter_names().and_then(|names| Alphabet::numbered(names.letter_count()).ok());
+        spelled.is_some_and(|spelled| parse_word(&self.word, &spelled).is_err())
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Args;
-use nbw_core::{Budget, Nbw};
+use nbw_core::{Budget, Exhausted, Nbw};
 use nbw_datasets::Dataset;
 use nbw_gnn::{Confusion, Prediction, Predictor};
 use nbw_io::{Parsed, ReadError};
@@ -136,7 +136,7 @@ impl Predict {
                         }
                         Err(error) => {
                             note(format_args!("error: {error:#}"));
-                            status = Status::Error;
+                            status = status.max(if error.is::<Exhausted>() { Status::Unknown } else { Status::Error });
                         }
                     }
                 }
@@ -160,12 +160,16 @@ fn guesses(
     chunk: Vec<Result<(Source, Parsed), ReadError>>,
     budget: &Budget,
 ) -> Vec<anyhow::Result<(Source, Prediction)>> {
-    let convert = |(source, parsed): (Source, Parsed)| Ok((source, parsed.into_nbw(budget)?));
-    let read: Vec<_> = chunk.into_iter().map(|parsed| parsed.and_then(convert)).collect();
+    let convert = |entry: Result<(Source, Parsed), ReadError>| {
+        let (source, parsed) = entry?;
+        let automaton = stream::within_budget(parsed.into_nbw(budget))?.with_context(|| source.to_string())?;
+        anyhow::Ok((source, automaton))
+    };
+    let read: Vec<_> = chunk.into_iter().map(convert).collect();
     let automata: Vec<&Nbw> = read.iter().flatten().map(|(_, automaton)| automaton).collect();
     // If one automaton is refused, each is predicted alone, so that it does not take the others with it.
     let mut together = predictor.predict(&automata).into_iter().flatten();
-    let guess = |entry: Result<(Source, Nbw), ReadError>| {
+    let guess = |entry: anyhow::Result<(Source, Nbw)>| {
         let (source, automaton) = entry?;
         let alone = || predictor.predict(&[&automaton]).map(|mut predictions| predictions.remove(0));
         let prediction = together.next().map_or_else(alone, Ok).with_context(|| source.to_string())?;

@@ -98,7 +98,10 @@ impl Options {
     ) -> anyhow::Result<Status> {
         let out = checked_destination(self.out.as_deref(), &self.file)?;
         let work = |Job { source, automaton, budget, .. }| {
-            anyhow::ensure!(self.to != Format::Ba || source.index == 0, "{source}: a BA file holds only one automaton");
+            if self.to == Format::Ba && source.index > 0 {
+                anyhow::ensure!(source.index > 1, "{source}: a BA file holds only one automaton");
+                return Ok(Ok(Vec::new()));
+            }
             let automaton = match automaton.and_then(|automaton| change(automaton, &budget)) {
                 Ok(automaton) => automaton,
                 Err(exhausted) => return Ok(Err(format!("{source}: {exhausted}"))),
@@ -119,9 +122,9 @@ impl Options {
             }
         };
         let input = Input {
-            convert: Parsed::into_nbw_by_letter_names,
+            convert: &Parsed::into_nbw_by_letter_names,
             ..self.limits.input(std::slice::from_ref(&self.file), threads)
         };
-        write_to(out, |output| Ok(stream::each(&input, output, work, emit)))
+        write_to(out, |output| stream::each(&input, output, work, emit))
     }
 }

@@ -20,7 +20,8 @@ use crate::progress;
 use crate::status::Status;
 
 const HELD_OUT_SHARE: f64 = 0.05;
-const SIDE_FILES: [&str; 3] = [".checkpoint", ".history.csv", ".curves.svg"];
+const CHECKPOINT: &str = ".checkpoint";
+const SIDE_FILES: [&str; 3] = [CHECKPOINT, ".history.csv", ".curves.svg"];
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ArchitectureName {
@@ -99,10 +100,7 @@ impl Train {
             Some(validation) => (items.collect(), validation.items().iter().collect()),
             None => Dataset::hold_out(items, HELD_OUT_SHARE),
         };
-        let mut train = Example::all(train);
-        if training.best().architecture().learns_from_states() {
-            Example::label_all_states(&mut train);
-        }
+        let train = Example::for_training(train, training.best().architecture());
         let status = self.train(&mut training, &train, &Example::all(validation))?;
         if let Some(origin) = training.best().origins().last().filter(|_| !training.history().is_empty()) {
             training.best().save(&self.out)?;
@@ -118,7 +116,7 @@ impl Train {
 
     /// The run that the checkpoint holds, or a new one.
     fn training(&self) -> anyhow::Result<Training> {
-        let checkpoint = beside(&self.out, SIDE_FILES[0]);
+        let checkpoint = beside(&self.out, CHECKPOINT);
         let from = self.from.as_ref().map(Model::load).transpose()?;
         if self.resume && checkpoint.exists() {
             let mut training = Training::load(&checkpoint)?;
@@ -149,7 +147,7 @@ impl Train {
     }
 
     fn architecture(&self, default: Architecture) -> Architecture {
-        let mut architecture = match (self.architecture, default) {
+        let architecture = match (self.architecture, default) {
             (None, _) | (Some(ArchitectureName::Fixpoint), Architecture::Fixpoint(_)) => default,
             (Some(ArchitectureName::Rgcn), Architecture::Rgcn { .. })
             | (Some(ArchitectureName::Gcn), Architecture::Gcn { .. }) => default,
@@ -157,14 +155,7 @@ impl Train {
             (Some(ArchitectureName::Rgcn), _) => Architecture::RGCN,
             (Some(ArchitectureName::Gcn), _) => Architecture::GCN,
         };
-        let (Architecture::Rgcn { layers, width }
-        | Architecture::Gcn { layers, width }
-        | Architecture::Fixpoint(Fixpoint { rounds: layers, width, .. })) = &mut architecture;
-        (*layers, *width) = (self.layers.unwrap_or(*layers), self.width.unwrap_or(*width));
-        if let Architecture::Fixpoint(Fixpoint { training_rounds: (least, most), rounds, .. }) = &mut architecture {
-            (*least, *most) = (*least.min(rounds), *most.min(rounds));
-        }
-        architecture
+        architecture.resized(self.layers, self.width)
     }
 
     fn settings(&self, defaults: Settings) -> Settings {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::diagram::{Label, Node, Nodes};
+use super::diagram::{Label, Node, Nodes, View};
 use crate::Letter;
 
 /// A decision diagram whose leaves are letters, first met in their order by a low-first walk.
@@ -22,10 +22,10 @@ impl Classes {
         let mut letter_parents = Vec::new();
         let mut stack = vec![(root, None)];
         while let Some((label, parent)) = stack.pop() {
-            match label.value() {
-                Ok(letter) if letter > letter_parents.len() => return None,
-                Ok(letter) if letter == letter_parents.len() => letter_parents.push(parent),
-                Err(index) if node_parents[index].is_none() => {
+            match label.view() {
+                View::Leaf(letter) if letter > letter_parents.len() => return None,
+                View::Leaf(letter) if letter == letter_parents.len() => letter_parents.push(parent),
+                View::Node(index) if node_parents[index].is_none() => {
                     node_parents[index] = parent;
                     let [low, high] = nodes[index].branches;
                     stack.extend([(high, Some((label.0, true))), (low, Some((label.0, false)))]);
@@ -71,9 +71,9 @@ impl Classes {
         let mut found = None;
         let mut stack = vec![(self.root, 0)];
         while let Some((label, open)) = stack.pop() {
-            match label.value() {
-                Ok(letter) if *found.get_or_insert(letter) != letter => return Err(open),
-                Err(index) if seen.insert(label) => {
+            match label.view() {
+                View::Leaf(letter) if *found.get_or_insert(letter) != letter => return Err(open),
+                View::Node(index) if seen.insert(label) => {
                     let Node { proposition, branches } = self.nodes[index];
                     match value(proposition as usize) {
                         Some(truth) => stack.push((branches[usize::from(truth)], open)),
@@ -95,9 +95,9 @@ impl Classes {
 
     pub(crate) fn from_stored(propositions: usize, stored: &[[u32; 3]], root: u32) -> Option<Self> {
         let mut nodes: Vec<Node> = Vec::with_capacity(stored.len());
-        let is_below = |nodes: &[Node], label: Label, bound: usize| match label.value() {
-            Ok(_) => true,
-            Err(index) => nodes.get(index).is_some_and(|node| (node.proposition as usize) < bound),
+        let is_below = |nodes: &[Node], label: Label, bound: usize| match label.view() {
+            View::Leaf(_) => true,
+            View::Node(index) => nodes.get(index).is_some_and(|node| (node.proposition as usize) < bound),
         };
         for &[proposition, low, high] in stored {
             let branches = [Label(low), Label(high)];

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Classes;
-use super::diagram::{Label, Labels, USUAL_SIZE};
+use super::diagram::{Label, Labels, USUAL_SIZE, View};
 use crate::{Alphabet, AlphabetError, Letter, Meter};
 
 /// Past this many cubes, and as many as it has decisions, a formula is given as decisions.
@@ -52,7 +52,10 @@ struct Place {
 }
 
 fn place_of(label: Label, classes: &Classes) -> usize {
-    label.value().map_or_else(|node| node, |letter| classes.nodes.len() + letter)
+    match label.view() {
+        View::Node(index) => index,
+        View::Leaf(letter) => classes.nodes.len() + letter,
+    }
 }
 
 impl<'a> Formulas<'a> {
@@ -117,7 +120,7 @@ impl<'a> Formulas<'a> {
         known: &mut FxHashMap<Label, usize>,
         decisions: &mut Vec<(usize, [Branch; 2])>,
     ) -> Branch {
-        let Err(index) = label.value() else { return Branch::Constant(label == Label::TRUE) };
+        let View::Node(index) = label.view() else { return Branch::Constant(label == Label::TRUE) };
         if !known.contains_key(&label) {
             let node = self.store.nodes.0[index];
             let branches = node.branches.map(|branch| self.list(branch, known, decisions));

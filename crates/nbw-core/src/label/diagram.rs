@@ -25,11 +25,16 @@ impl Label {
         Self(LEAF | value as u32)
     }
 
-    /// The value of a leaf, or else the index of the node.
     #[inline]
-    pub(super) fn value(self) -> Result<usize, usize> {
-        if self.0 & LEAF != 0 { Ok((self.0 & !LEAF) as usize) } else { Err(self.0 as usize) }
+    pub(super) fn view(self) -> View {
+        if self.0 & LEAF != 0 { View::Leaf((self.0 & !LEAF) as usize) } else { View::Node(self.0 as usize) }
     }
+}
+
+/// A [`Label`] unpacked: the value of a leaf, or the index of a node.
+pub(super) enum View {
+    Leaf(usize),
+    Node(usize),
 }
 
 /// A test of one proposition. Later propositions are nearer the root, so that low-first order is numeric order.
@@ -61,14 +66,14 @@ impl Nodes {
     /// The proposition that `label` tests first.
     #[inline]
     pub fn top(&self, label: Label) -> Option<u32> {
-        label.value().err().map(|index| self.0[index].proposition)
+        if let View::Node(index) = label.view() { Some(self.0[index].proposition) } else { None }
     }
 
     /// `label` with `proposition` false and true. No later proposition may occur in it.
     #[inline]
     pub fn cofactors(&self, label: Label, proposition: u32) -> [Label; 2] {
-        match label.value() {
-            Err(index) if self.0[index].proposition == proposition => self.0[index].branches,
+        match label.view() {
+            View::Node(index) if self.0[index].proposition == proposition => self.0[index].branches,
             _ => [label; 2],
         }
     }
@@ -122,7 +127,7 @@ impl<'m> Labels<'m> {
 
     /// The diagram that is `then` where `condition` holds and `otherwise` elsewhere.
     pub(super) fn choose(&mut self, condition: Label, then: Label, otherwise: Label) -> Result<Label, AlphabetError> {
-        let Err(index) = condition.value() else {
+        let View::Node(index) = condition.view() else {
             return Ok(if condition == Label::TRUE { then } else { otherwise });
         };
         if then == otherwise {
@@ -134,7 +139,7 @@ impl<'m> Labels<'m> {
         let Node { proposition, branches } = self.nodes.0[index];
         let below = self.nodes.top(then).max(self.nodes.top(otherwise));
         // A literal above both sides, as when a cube is read from left to right, needs no recursion and no memo.
-        if below < Some(proposition) && branches.iter().all(|branch| branch.value().is_ok()) {
+        if below < Some(proposition) && branches.iter().all(|branch| matches!(branch.view(), View::Leaf(_))) {
             let known = self.nodes.0.len();
             let label =
                 self.nodes.test(proposition, branches.map(|leaf| if leaf == Label::TRUE { then } else { otherwise }));

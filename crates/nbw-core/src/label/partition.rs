@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::diagram::{Label, Labels, Nodes, USUAL_SIZE};
+use super::diagram::{Label, Labels, Nodes, USUAL_SIZE, View};
 use super::{Classes, MAX_LETTERS};
-use crate::alphabet::Origins;
+use crate::join::Origins;
 use crate::{Alphabet, AlphabetError, Letter};
 
 /// The diagrams that are not yet constantly 0 on the current path: each one's position, and what is left of it.
@@ -38,7 +38,11 @@ impl Labels<'_> {
         let (alphabet, classes) = self.expand_all(diagrams.into_iter())?;
         let origins = |leaves: Residue| {
             let mut origins = [Some(Letter::new(0)); 2];
-            leaves.iter().for_each(|&(side, leaf)| origins[side as usize] = leaf.value().ok().map(Letter::new));
+            for (side, leaf) in leaves {
+                if let View::Leaf(letter) = leaf.view() {
+                    origins[side as usize] = Some(Letter::new(letter));
+                }
+            }
             origins
         };
         Ok((alphabet, classes.into_iter().map(origins).collect()))
@@ -52,8 +56,9 @@ impl Labels<'_> {
         let tests = tests.ok_or(AlphabetError::Mismatch)?;
         self.meter.spend(4 * classes.nodes.len())?;
         let mut imported: Vec<Label> = Vec::with_capacity(classes.nodes.len());
-        let translate =
-            |imported: &[Label], label: Label| label.value().map_or_else(|index| imported[index], Label::leaf);
+        let translate = |imported: &[Label], label: Label| {
+            if let View::Node(index) = label.view() { imported[index] } else { label }
+        };
         for node in &classes.nodes {
             let [low, high] = node.branches.map(|branch| translate(&imported, branch));
             imported.push(self.choose(tests[node.proposition as usize], high, low)?);

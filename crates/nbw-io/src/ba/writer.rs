@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::split_outside_brackets;
 use crate::WriteError;
-use crate::guards::{append, text_for};
+use crate::text::{append, text_for};
 use crate::word::{format_letter, notation};
 
 /// Writes `automaton` as BA, with the same language over the same number of letters.

@@ -12,7 +12,7 @@ use nbw_core::{Components, Meter, StateId};
 use rustc_hash::FxBuildHasher;
 
 use super::acceptance::{Sets, Term, sets_of};
-use super::parser::{LabelledEdge, Syntax};
+use super::syntax::{LabelledEdge, Syntax};
 use crate::error::Fault;
 use crate::limits::{MAX_EDGES, MAX_STATES};
 

@@ -6,7 +6,7 @@ use nbw_core::{Alphabet, Builder, Letter, Meter, Nbw};
 use super::acceptance::terms;
 use super::buchi::to_buchi;
 use super::expression::{Step, evaluate};
-use super::parser::{LabelAtom, Syntax};
+use super::syntax::{LabelAtom, Syntax};
 use crate::error::Fault;
 use crate::limits::MAX_EDGES;
 

@@ -6,7 +6,8 @@ use nbw_core::label::{Branch, Formula, Formulas};
 use nbw_core::{Alphabet, Budget, Letter, Nbw};
 
 use crate::WriteError;
-use crate::guards::{Guards, Notation, append, quoted, text_for};
+use crate::guards::Guards;
+use crate::text::{Notation, append, quoted, text_for};
 
 /// Writes `automaton` as HOA, with one edge for each pair of states.
 ///
@@ -19,7 +20,9 @@ pub fn write_hoa(mut output: impl Write, automaton: &Nbw, name: Option<&str>) ->
 
     let (mut header, mut number) = (String::with_capacity(256), itoa::Buffer::new());
     header += "HOA: v1\n";
-    name.into_iter().for_each(|name| append(&mut header, ["name: ", &quoted(name), "\n"]));
+    if let Some(name) = name {
+        append(&mut header, ["name: ", &quoted(name), "\n"]);
+    }
     append(&mut header, ["States: ", number.format(automaton.state_count())]);
     automaton.initial().iter().for_each(|state| append(&mut header, ["\nStart: ", number.format(state.index())]));
     let propositions = || alphabet.propositions().into_iter().flatten();
@@ -54,7 +57,9 @@ fn body(automaton: &Nbw, alphabet: &Alphabet, aliases: &mut Vec<String>) -> Resu
     let (mut body, mut number) = (text_for(automaton, 16), itoa::Buffer::new());
     for state in automaton.states() {
         append(&mut body, ["State: ", number.format(state.index())]);
-        automaton.state_name(state).into_iter().for_each(|name| append(&mut body, [" ", &quoted(name)]));
+        if let Some(name) = automaton.state_name(state) {
+            append(&mut body, [" ", &quoted(name)]);
+        }
         body += if automaton.is_accepting(state) { " {0}\n" } else { "\n" };
         guards
             .each(automaton, state, |target, label| append(&mut body, [label, number.format(target.index()), "\n"]))?;

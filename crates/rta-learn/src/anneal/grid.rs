@@ -8,7 +8,8 @@ use crate::{Example, Rta};
 
 /// The symbols share this many letters, which keeps the table in cache, but each has between 32 and 256.
 const LETTERS: usize = 4096;
-const MIN_CELLS: [usize; 2] = [32, 256];
+const FEWEST_OF_A_SYMBOL: usize = 32;
+const MOST_OF_A_SYMBOL: usize = 256;
 /// A large sample gets more cells, of about this many events.
 const CELL_EVENTS: usize = 50;
 const MAX_CELLS: usize = 2048;
@@ -56,7 +57,7 @@ impl Grid {
     /// Cuts each symbol's delays at their quantiles and at the bounds of `model`, which the grid so holds exactly.
     pub fn new(examples: &[Example], symbols: usize, model: &Rta) -> Self {
         let (mut bounds, mut first_letter) = (Vec::new(), vec![0]);
-        let least_cells = (LETTERS / symbols.max(1)).clamp(MIN_CELLS[0], MIN_CELLS[1]);
+        let least_cells = (LETTERS / symbols.max(1)).clamp(FEWEST_OF_A_SYMBOL, MOST_OF_A_SYMBOL);
         for (symbol, delays) in delays_by_symbol(examples, symbols).iter().enumerate() {
             let mut cuts = quantiles(delays, (delays.len() / CELL_EVENTS).clamp(least_cells, MAX_CELLS));
             cuts.extend(model.states().iter().flat_map(|state| &state.rows[symbol].bounds));

@@ -13,7 +13,8 @@ use crate::budget::Clock;
 /// Prices are bytes, in this many parts of a nat.
 const PARTS: f32 = 32.0;
 /// About how many places for a split one draw of a row chooses from: mostly few, and at times enough for narrow guards.
-const GROUPS: [usize; 2] = [24, 160];
+const COARSE_GROUPS: usize = 24;
+const FINE_GROUPS: usize = 160;
 const FINE_RATE: f64 = 0.15;
 /// The splits that a proposal expects in a state before it has seen the labels.
 const SPLITS: f32 = 0.8;
@@ -169,7 +170,8 @@ impl<'g> Walker<'g> {
 
     /// Cuts the visits at the row's bounds and at evenly spaced places with a random offset.
     fn group_visits(&mut self, state: u8, symbol: usize) {
-        let size = self.visits.len().div_ceil(GROUPS[usize::from(self.rng.random_bool(FINE_RATE))]);
+        let size =
+            self.visits.len().div_ceil(if self.rng.random_bool(FINE_RATE) { FINE_GROUPS } else { COARSE_GROUPS });
         let mut wanted = self.rng.random_range(1..=size);
         let mut rest = &self.visits[..];
         self.groups.clear();

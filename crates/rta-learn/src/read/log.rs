@@ -106,6 +106,8 @@ struct Log {
     events: usize,
     /// The decimal mark of the first number that has one.
     mark: Option<char>,
+    /// How many timestamps are both a number and a date, and the first one's line and pattern.
+    dates: Option<(usize, u64, &'static str)>,
 }
 
 /// Parses the rows below the header.
@@ -125,6 +127,14 @@ pub fn parse(header: &Header, header_line: u64, body: &str, options: &ReadOption
         }
         line += row.matches('\n').count() as u64;
         start = end;
+    }
+    // A counter passes through such numbers now and then, but does not keep to them.
+    if let Some((count, line, pattern)) = log.dates
+        && 2 * count > log.events
+    {
+        return Err(at(line)(format!(
+            "the timestamps may be dates or numbers; give --time-format '{pattern}', or add .0"
+        )));
     }
     let mut sample = Sample::new();
     for (name, Case { line, events, label, .. }) in log.cases {
@@ -174,7 +184,13 @@ impl Log {
         let case = &mut self.cases[index];
         let delay = match header.time {
             Time::Delay(index) => values::delay(required(index, "delay")?, options.decimal_comma)?,
-            Time::Timestamp(index) => case.advance(Timestamp::parse(required(index, "timestamp")?, options)?, line)?,
+            Time::Timestamp(index) => {
+                let text = required(index, "timestamp")?;
+                if let Some(pattern) = Timestamp::date_pattern(text).filter(|_| options.time_format.is_none()) {
+                    self.dates.get_or_insert((0, line, pattern)).0 += 1;
+                }
+                case.advance(Timestamp::parse(text, options)?, line)?
+            }
             Time::Ignored => 0.0,
         };
         case.events.push((symbol, delay));

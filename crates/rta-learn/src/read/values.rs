@@ -74,12 +74,6 @@ impl Timestamp {
             let fail = |error| format!("the timestamp {} does not fit --time-format: {error}", shown(text));
             return Self::by_pattern(pattern, text).map_err(fail);
         }
-        if text.len() == 14 && Self::by_pattern("%Y%m%d%H%M%S", text).is_ok() && matches!(&text[..2], "19" | "20") {
-            return Err(format!(
-                "the timestamp {} may be a date or a number; give --time-format '%Y%m%d%H%M%S', or add .0",
-                shown(text)
-            ));
-        }
         let is_numeric = text.bytes().all(|byte| b"0123456789+-.,eE".contains(&byte));
         let number = if is_numeric { Self::number(&with_point(text, options.decimal_comma)?) } else { None };
         number.or_else(|| Self::iso(text)).ok_or_else(|| {
@@ -89,6 +83,17 @@ impl Timestamp {
                 shown(text)
             )
         })
+    }
+
+    /// The pattern by which the number `text` is also a date, such as 20240531.
+    pub fn date_pattern(text: &str) -> Option<&'static str> {
+        let pattern = match text.len() {
+            8 => "%Y%m%d",
+            12 => "%Y%m%d%H%M",
+            14 => "%Y%m%d%H%M%S",
+            _ => return None,
+        };
+        (matches!(text.get(..2), Some("19" | "20")) && Self::by_pattern(pattern, text).is_ok()).then_some(pattern)
     }
 
     fn number(text: &str) -> Option<Self> {

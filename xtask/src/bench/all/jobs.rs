@@ -157,10 +157,7 @@ fn datasets() -> Vec<Job> {
 
 fn train_one_epoch(architecture: Architecture, data: &Dataset) -> Result<()> {
     let (train, validation) = Dataset::hold_out(data.items(), 0.05);
-    let mut train = Example::all(train);
-    if architecture.learns_from_states() {
-        Example::label_all_states(&mut train);
-    }
+    let train = Example::for_training(train, &architecture);
     let settings = Settings { epochs: 1, ..Settings::for_architecture(&architecture) };
     Ok(Training::new(Model::new(architecture, 0)?, settings)?.run(&train, &Example::all(validation), Device::Cpu)?)
 }

@@ -114,7 +114,7 @@ fn write_csv(output: &mut dyn Write, mut rows: impl Iterator<Item = impl Seriali
 
 /// Keeps a spreadsheet from reading the text as a formula.
 fn inert(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
 }
 
 #[derive(clap::Args)]

@@ -11,8 +11,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use rta_learn::{Exhausted, LearnError};
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 success; 2 an error; 3 the time limit passed before there was a model; 130 interrupted.";
+const EXIT_CODES: &str = "Exit codes: 0 success; 2 an error; 3 the time limit passed before there was a model; 130 interrupted; \
+     141 the reader of standard output went away.";
 
 /// Learn real-time automata from labelled timed strings and event logs.
 ///
