@@ -11,14 +11,16 @@ use nbw_io::Parsed;
 
 use crate::stream::Input;
 
-#[derive(Args)]
+const DEFAULT_MEMORY: u64 = 2_000_000_000;
+
+#[derive(Args, Default)]
 pub struct Limits {
     /// Give up on an automaton after this many seconds, reading included [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// Give up on an automaton that needs more memory, such as 500M or 8GiB
-    #[arg(long, value_name = "SIZE", default_value = "2GB")]
-    memory: bytesize::ByteSize,
+    /// Give up on an automaton that needs more memory, such as 500M or 8GiB [default: 2GB, or half of `ulimit -v`]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<bytesize::ByteSize>,
 }
 
 impl Limits {
@@ -27,9 +29,19 @@ impl Limits {
     }
 
     pub fn budget(&self) -> Budget {
-        let budget = Budget::default().with_memory(usize::try_from(self.memory.0).unwrap_or(usize::MAX));
+        let bytes = self.memory.map_or_else(default_memory, |size| size.0);
+        let budget = Budget::default().with_memory(usize::try_from(bytes).unwrap_or(usize::MAX));
         budget.with_time(self.timeout.unwrap_or(Duration::MAX))
     }
+}
+
+/// Past the process's own limit, an allocation would abort it.
+fn default_memory() -> u64 {
+    #[cfg(unix)]
+    if let Ok((limit, _)) = rlimit::Resource::AS.get() {
+        return DEFAULT_MEMORY.min(limit / 2);
+    }
+    DEFAULT_MEMORY
 }
 
 fn seconds(text: &str) -> anyhow::Result<Duration> {

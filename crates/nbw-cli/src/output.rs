@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use nbw_datasets::container::write_atomically;
 use same_file::Handle;
 
@@ -31,7 +31,9 @@ pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path
         output.display()
     );
     if !output.exists() {
-        let probe = tempfile::tempfile_in(std::path::absolute(output)?.with_file_name(""));
+        let folder = std::path::absolute(output)?.with_file_name("");
+        ensure!(folder.is_dir(), "cannot write {}: there is no folder {}", output.display(), folder.display());
+        let probe = tempfile::tempfile_in(folder);
         probe.map_err(|cause| anyhow!("cannot write {}: {}", output.display(), cause.kind()))?;
     }
     // Opening a named pipe would wait for its other end.
@@ -78,7 +80,10 @@ pub fn write_to(
         }
     });
     match failure {
-        Some(failure) => failure.inspect(|_| note(format_args!("{} was not written", path.display()))),
+        Some(failure) => {
+            let message = format!("{} was not written", path.display());
+            failure.inspect(|_| note(&message)).context(message)
+        }
         None => Ok(written.map(|()| Status::Holds)?),
     }
 }

@@ -14,12 +14,16 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 /// The most memory that decoding one record may claim. A checkpoint of the largest network takes 800 MB.
 const RECORD_LIMIT: usize = 1 << 30;
 
+/// For telling a user who gave the wrong file what it is.
+const KINDS: [(&[u8; 8], &str); 4] =
+    [(b"NBW-DATA", "dataset"), (b"NBWSHARD", "shard"), (b"NBWMODEL", "model"), (b"NBW-CKPT", "checkpoint")];
+
 /// A kind of file, and the version that this release writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Format {
     /// What messages call it.
     pub name: &'static str,
-    /// The first bytes. They start with `NBW`, and the rest says the kind in capitals.
+    /// The first bytes.
     pub magic: &'static [u8; 8],
     /// The version.
     pub version: u32,
@@ -55,7 +59,8 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         }
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |path: &Path| File::create_new(path);
-        let temporary = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
+        let temporary =
+            tempfile::Builder::new().prefix(".nbw-unfinished-").make_in(target.parent().unwrap_or(&target), create)?;
         existing.map_or(Ok(()), |metadata| temporary.as_file().set_permissions(metadata.permissions()))?;
         write_to(temporary.as_file())?;
         temporary.as_file().sync_all()?;
@@ -149,11 +154,12 @@ impl Format {
                     _ => Ok(()),
                 }
             }
-            Some(([b'N', b'B', b'W', kind @ ..], _)) if kind.iter().all(u8::is_ascii_graphic) => Err(invalid(format!(
-                "this is a {} file, not a {name}",
-                kind.escape_ascii().to_string().trim_matches('-').to_lowercase()
-            ))),
-            _ => Err(invalid(format!("this is not an nbw {name}"))),
+            other => {
+                Err(invalid(match KINDS.iter().find(|(magic, _)| other.is_some_and(|(found, _)| found == *magic)) {
+                    Some((_, kind)) => format!("this is a {kind} file, not a {name}"),
+                    None => format!("this is not an nbw {name}"),
+                }))
+            }
         }
     }
 }

@@ -26,10 +26,10 @@ impl<T: SampleUniform + PartialOrd + Copy + std::fmt::Display> Interval<T> {
         if least <= self.0 && self.0 <= self.1 && self.1 <= most {
             return Ok(());
         }
-        Err(DatasetError::Recipe(format!(
-            "{name} must lie between {least} and {most}, smaller first, but is {} to {}",
-            self.0, self.1
-        )))
+        let Self(low, high) = self;
+        let found =
+            if low == high { format!("but is {low}") } else { format!("smaller first, but is {low} to {high}") };
+        Err(DatasetError::Recipe(format!("{name} must lie between {least} and {most}, {found}")))
     }
 }
 

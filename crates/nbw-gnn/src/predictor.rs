@@ -12,10 +12,12 @@ use crate::device::on_backend;
 use crate::example::{graph, quotient};
 use crate::network::{Network, download};
 use crate::restriction::restrictions;
+use crate::spelling::{is_binary, spelled_size};
 use crate::{Architecture, Confusion, Device, Fixpoint, GnnError, Kernels, Matrix, Model, Readout};
 
 /// The most states of one automaton, once its letters are spelled in binary.
 pub(crate) const MAX_NODES: usize = 500_000;
+const MAX_UNMERGED_NODES: usize = 4 * MAX_NODES;
 /// Below this probability, parts of the alphabet are not worth their time.
 const SURELY_NOT_UNIVERSAL: f32 = 0.02;
 
@@ -128,45 +130,49 @@ impl Predictor {
         Ok(Confusion::of(pairs))
     }
 
-    /// The graphs whose logits are averaged for one automaton.
-    fn views<'a>(&self, automaton: &'a Nbw) -> Result<Vec<Cow<'a, Nbw>>, GnnError> {
-        let mut graph = graph(automaton);
-        if self.architecture.learns_from_states() {
-            graph = Cow::Owned(quotient(&graph));
+    fn graph<'a>(&self, automaton: &'a Nbw) -> Result<Cow<'a, Nbw>, GnnError> {
+        // Merging states may bring a graph below the limit, but one far above it is not even built.
+        if !is_binary(automaton)
+            && let size @ MAX_UNMERGED_NODES.. = spelled_size(automaton)
+        {
+            check_size(size)?;
         }
-        check_size(&graph)?;
-        let letters = [vec![Letter::new(1)], vec![Letter::new(0)]];
-        let swap =
-            || graph.relabelled(graph.alphabet(), &letters, &Meter::unlimited()).expect("the meter has no limit");
-        let swapped = matches!(self.architecture, Architecture::Fixpoint(_)).then(swap);
-        Ok([graph].into_iter().chain(swapped.map(Cow::Owned)).collect())
+        let graph = graph(automaton);
+        let graph = if self.architecture.learns_from_states() { Cow::Owned(quotient(&graph)) } else { graph };
+        check_size(graph.state_count()).map(|()| graph)
+    }
+
+    /// The embeddings and the logits. For a fixpoint network, their means over both orders of the letters.
+    fn outputs(&self, graphs: &[&Nbw]) -> Result<[Matrix; 2], GnnError> {
+        let mut outputs = (self.forward)(self.architecture.encode(graphs, None))?;
+        if let Architecture::Fixpoint(_) = self.architecture {
+            let letters = [vec![Letter::new(1)], vec![Letter::new(0)]];
+            let swap = |graph: &&Nbw| {
+                graph.relabelled(graph.alphabet(), &letters, &Meter::unlimited()).expect("the meter has no limit")
+            };
+            let swapped: Vec<Nbw> = graphs.iter().map(swap).collect();
+            let others = (self.forward)(self.architecture.encode(&Vec::from_iter(&swapped), None))?;
+            for (matrix, other) in outputs.iter_mut().zip(others) {
+                matrix.values.iter_mut().zip(other.values).for_each(|(value, other)| *value = value.midpoint(other));
+            }
+        }
+        Ok(outputs)
     }
 
     fn run(&self, automata: &[&Nbw]) -> Result<Vec<Prediction>, GnnError> {
-        let views: Vec<_> = automata.iter().map(|automaton| self.views(automaton)).collect::<Result<_, _>>()?;
-        let graphs: Vec<&Nbw> = views.iter().flatten().map(AsRef::as_ref).collect();
-        let [embeddings, logits] = (self.forward)(self.architecture.encode(&graphs, None))?;
-        let count = views[0].len();
-        let mean = |rows: &[f32]| {
-            let (first, last) = (&rows[..rows.len() / count], &rows[rows.len() - rows.len() / count..]);
-            first.iter().zip(last).map(|(first, last)| (first + last) / 2.0).collect::<Vec<f32>>()
+        let graphs: Vec<_> = automata.iter().map(|automaton| self.graph(automaton)).collect::<Result<_, _>>()?;
+        let [embeddings, logits] = self.outputs(&graphs.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+        if logits.values.iter().any(|logit| !logit.is_finite()) {
+            return Err(GnnError::Invalid("the model's weights are so large that its output overflows".into()));
+        }
+        let prediction = |(embedding, &[no, yes]): (&[f32], &[f32; 2])| Prediction {
+            probability_universal: (1.0 + (no - yes).exp()).recip(),
+            embedding: embedding.to_vec(),
         };
-        let prediction = |(embedding, logits)| {
-            let logits = mean(logits);
-            Prediction {
-                probability_universal: (1.0 + (logits[0] - logits[1]).exp()).recip(),
-                embedding: mean(embedding),
-            }
-        };
-        Ok(embeddings
-            .values
-            .chunks(count * embeddings.columns)
-            .zip(logits.values.chunks(count * 2))
-            .map(prediction)
-            .collect())
+        Ok(embeddings.values.chunks(embeddings.columns).zip(logits.values.as_chunks().0).map(prediction).collect())
     }
 }
 
-pub(crate) fn check_size(graph: &Nbw) -> Result<(), GnnError> {
-    crate::error::check_range("the number of states, with letters spelled in binary,", graph.state_count(), MAX_NODES)
+pub(crate) fn check_size(states: usize) -> Result<(), GnnError> {
+    crate::error::check_range("the number of states, with letters spelled in binary,", states, MAX_NODES)
 }

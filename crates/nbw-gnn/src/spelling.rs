@@ -26,6 +26,18 @@ pub fn spelled_in_binary(automaton: &Nbw) -> Nbw {
     speller.builder.build().expect("every edge joins added states")
 }
 
+/// About the number of states of [`spelled_in_binary`], without building it.
+pub(crate) fn spelled_size(automaton: &Nbw) -> usize {
+    let first_chain = automaton.alphabet().letter_count().next_power_of_two().max(2).ilog2() - 1;
+    let between = |state| {
+        let moves = automaton.moves(state);
+        let parting =
+            moves.windows(2).filter_map(|pair| (pair[0].letter.index() ^ pair[1].letter.index()).checked_ilog2());
+        parting.chain(moves.first().map(|_| first_chain)).map(|states| states as usize).sum::<usize>()
+    };
+    automaton.state_count() + automaton.states().map(between).sum::<usize>()
+}
+
 /// Whether [`spelled_in_binary`] would leave the graph as it is.
 pub(crate) fn is_binary(automaton: &Nbw) -> bool {
     automaton.alphabet().letter_count() == 2 && automaton.initial().len() == 1

@@ -304,3 +304,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_automaton_that_is_far_too_large_once_spelled_is_refused() {
+    let mut builder = Builder::new(nbw_core::Alphabet::numbered(1 << 16).unwrap());
+    let states: Vec<_> = (0..150_000).map(|_| builder.add_state(true)).collect();
+    builder.add_initial(states[0]);
+    states.iter().for_each(|&state| builder.add_edge(state, Letter::new(0), state));
+    let refusal = Model::built_in().predictor(Device::Cpu).unwrap().predict(&[&builder.build().unwrap()]).unwrap_err();
+    assert!(refusal.to_string().contains("2400000"), "{refusal}");
+}

@@ -1,5 +1,6 @@
 //! The BA format of RABIT, GOAL and FORKLIFT: the initial state, lines `letter,source->target`, the accepting states.
 
+mod names;
 mod parser;
 mod writer;
 

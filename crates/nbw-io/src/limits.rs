@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. Labels and conditions may nest to any depth.
+//! The sizes past which input is refused.
 
 pub use nbw_core::label::{MAX_DIAGRAM_SIZE, MAX_LETTERS, MAX_PROPOSITIONS};
 
@@ -14,3 +14,5 @@ pub const MAX_IMPLICIT_PROPOSITIONS: usize = 16;
 pub const MAX_ACCEPTANCE_SETS: usize = 64;
 /// The most terms of an acceptance condition in disjunctive normal form. Streett acceptance with `k` pairs has `2^k`.
 pub const MAX_ACCEPTANCE_TERMS: usize = 4096;
+/// The most parentheses and operators that are open at once in a label or a condition.
+pub const MAX_NESTING: usize = 4_000_000;

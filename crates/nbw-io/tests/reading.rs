@@ -235,3 +235,12 @@ fn every_kind_of_line_ending_counts_lines_alike() {
         .map(|ending| parse_one(&HOA.replace("[t] 0", "[t] 9").replace('\n', ending)).unwrap_err().to_string());
     assert_eq!([&errors[1], &errors[2]], [&errors[0]; 2]);
 }
+
+#[test]
+fn a_long_label_counts_against_the_budget_and_its_nesting_is_limited() {
+    let text = HOA.replace("[0] 1", &format!("[{}0] 1", "t&".repeat(100_000)));
+    let budget = Budget::default().with_memory(1_000_000);
+    let parsed = Reader::new("text", text.as_bytes()).with_budget(budget.clone()).only().unwrap();
+    assert!(matches!(parsed.into_nbw(&budget), Err(ReadError::Exhausted(_))));
+    assert_refused(&HOA.replace("[0] 1", &format!("[{}", "(".repeat(4_000_002))), "levels of nesting");
+}

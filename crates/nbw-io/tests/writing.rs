@@ -130,3 +130,18 @@ fn words_use_spots_syntax() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn names_that_would_break_a_line_of_ba_come_back_as_they_were() {
+    for name in ["send(x,y)", "two\nlines", "[open", " padded ", "", "%", "a%2Cb", "50%", "\"quoted\\"] {
+        let mut builder = Builder::new(Alphabet::named([name]).unwrap());
+        let state = builder.add_state(true);
+        builder.add_initial(state);
+        builder.add_edge(state, Letter::new(0), state);
+        builder.name_state(state, name);
+        let mut text = Vec::new();
+        write_ba(&mut text, &builder.build().unwrap()).unwrap();
+        let read = parse_one(str::from_utf8(&text).unwrap()).unwrap();
+        assert_eq!([read.state_name(state), read.alphabet().letter_name(Letter::new(0))], [Some(name); 2]);
+    }
+}

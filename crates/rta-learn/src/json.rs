@@ -1,5 +1,6 @@
 //! Model files.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::{InvalidRta, Method, Rta, State};
@@ -59,9 +60,16 @@ struct Head {
     version: u64,
 }
 
+/// A damaged key must not pass for a missing one.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Body {
+    #[serde(rename = "format")]
+    _format: IgnoredAny,
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
     checksum: Option<String>,
+    recipe_checksum: Option<String>,
     recipe: Option<Recipe>,
     symbols: Vec<String>,
     states: Vec<State>,
@@ -76,13 +84,14 @@ impl Model {
             ("version", compact(&VERSION)),
             ("checksum", compact(&checksum(&self.rta))),
             ("recipe", compact(&self.recipe)),
+            ("recipe_checksum", compact(&recipe_checksum(&self.recipe))),
             ("symbols", compact(&Vec::from_iter(self.rta.symbols()))),
             ("states", format!("[\n    {}\n  ]", states.join(",\n    "))),
         ];
         format!("{{\n{}\n}}\n", fields.map(|(name, value)| format!("  \"{name}\": {value}")).join(",\n"))
     }
 
-    /// Reads what [`Model::to_json`] wrote. The checksum and the recipe may be left out.
+    /// Reads what [`Model::to_json`] wrote. The checksums and the recipe may be left out.
     pub fn from_json(text: &str) -> Result<Self, ModelError> {
         let text = text.trim_start_matches('\u{feff}');
         match serde_json::from_str(text).map_err(ModelError::Json)? {
@@ -92,7 +101,8 @@ impl Model {
         }
         let body: Body = serde_json::from_str(text).map_err(ModelError::Json)?;
         let rta = Rta::new(body.symbols, body.states)?;
-        if body.checksum.is_some_and(|stored| stored != checksum(&rta)) {
+        let recipe_differs = body.recipe_checksum.is_some_and(|stored| stored != recipe_checksum(&body.recipe));
+        if body.checksum.is_some_and(|stored| recipe_differs || stored != checksum(&rta)) {
             return Err(ModelError::Checksum);
         }
         Ok(Self { rta, recipe: body.recipe })
@@ -101,6 +111,10 @@ impl Model {
 
 fn compact(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("models have no maps")
+}
+
+fn recipe_checksum(recipe: &Option<Recipe>) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(compact(recipe).as_bytes()))
 }
 
 /// Hashes values and not their spelling, so that reformatting a file keeps it valid.

@@ -101,3 +101,17 @@ fn a_drawing_with_a_sample_has_only_what_it_takes() {
     let dot = timeout("a", 5.0).to_dot_with(&sample);
     assert!(dot.contains("0 -> 0 [label=\"a, t > 5 (2×)\"]") && !dot.contains("doublecircle"), "{dot}");
 }
+
+#[test]
+fn no_flipped_bit_changes_a_model_unnoticed() {
+    let recipe =
+        rta_learn::Recipe { method: Default::default(), time_limit: 60.0, threads: 2, strings: 9, converged: true };
+    let model = Model { rta: benchmark::target(3, 2, 2, 0).unwrap(), recipe: Some(recipe) };
+    let text = model.to_json();
+    assert!(Model::from_json(&text.replace("\"checksum", "\"bhecksum")).is_err());
+    for bit in 0..7 * text.len() {
+        let mut bytes = text.clone().into_bytes();
+        bytes[bit / 7] ^= 1 << (bit % 7);
+        assert!(Model::from_json(str::from_utf8(&bytes).unwrap()).ok().is_none_or(|read| read == model), "{bit}");
+    }
+}

@@ -12,7 +12,7 @@ use nbw_io::{Parsed, ReadError};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::options::ModelOptions;
+use crate::options::{Limits, ModelOptions};
 use crate::output::{check_output, json_line, note, write_to};
 use crate::status::Status;
 use crate::stream::{self, Source};
@@ -114,7 +114,7 @@ impl Predict {
         predictor: &Predictor,
         mut also: impl FnMut(&Source, &Prediction) -> anyhow::Result<()>,
     ) -> anyhow::Result<Status> {
-        let (budget, mut status) = (Budget::default(), Status::Holds);
+        let (budget, mut status) = (Limits::default().budget(), Status::Holds);
         let mut parsed = stream::parsed(&self.files, &budget).fuse();
         let threads = rayon::current_num_threads();
         let mut next_chunks = || {

@@ -201,9 +201,10 @@ impl Train {
         let [checkpoint, table, curves] = SIDE_FILES.map(|suffix| beside(&self.out, suffix));
         let history = training.history();
         training.best().save(&self.out)?;
-        training.save(checkpoint)?;
         write_atomically(&table, |output| write_history(output, history))?;
         write_atomically(&curves, |output| write_curves(output, history))?;
+        // Last, so that a resumed run finds the others no older than it.
+        training.save(checkpoint)?;
         let last @ Epoch { epoch, seconds, loss, train_accuracy, validation_accuracy } = history[history.len() - 1];
         if self.json {
             return Ok(std::io::stdout().write_all(&json_line(&last))?);

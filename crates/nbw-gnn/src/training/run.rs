@@ -96,7 +96,7 @@ impl Training {
                 "training needs at least one automaton to learn from and one to validate on".into(),
             ));
         }
-        train.iter().chain(validation).try_for_each(|example| check_size(&example.graph))?;
+        train.iter().chain(validation).try_for_each(|example| check_size(example.graph.state_count()))?;
         let hash = |(position, example): (usize, &Example)| {
             let graph = example.automaton();
             let header = [position, usize::from(example.is_universal), graph.initial()[0].index()];

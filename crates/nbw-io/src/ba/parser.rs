@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use nbw_core::{Alphabet, Builder, Edge, Letter, Meter, Nbw, StateId};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::names::decoded;
 use super::split_outside_brackets;
 use crate::error::{Fault, excerpt};
 use crate::limits::{MAX_EDGES, MAX_STATES};
@@ -51,13 +52,14 @@ pub(crate) fn parse(bytes: &[u8], meter: &Meter) -> Result<Nbw, Fault> {
     let mut accepting = vec![listed.is_none(); states.len()];
     listed.iter().flatten().for_each(|state| accepting[state.index()] = true);
 
-    let mut sorted = letters.clone();
+    let mut sorted: Vec<_> = letters.iter().map(|name| decoded(name)).collect();
     sorted.sort_unstable();
-    let renumbered: Vec<_> = letters.iter().filter_map(|name| sorted.get_index_of(name)).map(Letter::new).collect();
-    let mut builder = Builder::new(Alphabet::named(sorted)?);
+    let alphabet = Alphabet::named(sorted)?;
+    let renumbered: Vec<_> = letters.iter().filter_map(|name| alphabet.letter_named(&decoded(name))).collect();
+    let mut builder = Builder::new(alphabet);
     builder.add_states(accepting);
     initial.into_iter().for_each(|state| builder.add_initial(state));
-    states.iter().enumerate().for_each(|(state, &name)| builder.name_state(StateId::new(state), name));
+    states.iter().enumerate().for_each(|(state, &name)| builder.name_state(StateId::new(state), decoded(name)));
     builder.reserve_edges(edges.len());
     builder.add_edges(edges.into_iter().map(|edge| Edge { letter: renumbered[edge.letter.index()], ..edge }));
     Ok(builder.build()?)

@@ -5,7 +5,7 @@ use std::io::Write;
 use nbw_core::{Letter, Nbw, StateId};
 use rustc_hash::FxHashSet;
 
-use super::split_outside_brackets;
+use super::names::encoded;
 use crate::WriteError;
 use crate::text::{append, text_for};
 use crate::word::{format_letter, notation};
@@ -14,13 +14,13 @@ use crate::word::{format_letter, notation};
 ///
 /// BA has one initial state, knows only the letters on its edges, and reads no accepting state as all. Where that
 /// would change the language, a new initial state and an unreachable one make up for it. A class of valuations is
-/// named after its least one. BA has no escapes, so if a name would break a line, names are percent-encoded.
+/// named after its least one. BA has no escapes, so a name that would break its line is percent-encoded, which reading undoes.
 pub fn write_ba(mut output: impl Write, automaton: &Nbw) -> Result<(), WriteError> {
     let alphabet = automaton.alphabet();
     let notation = notation(alphabet);
     let letter_name =
         |letter| alphabet.letter_name(letter).map_or_else(|| format_letter(letter, alphabet, &notation), str::to_owned);
-    let letters = encoded(alphabet.letters().map(letter_name).collect());
+    let letters = alphabet.letters().map(letter_name).map(encoded).collect::<Vec<_>>();
     let states = state_names(automaton);
     let [start, spare] = ["start", "spare"].map(|name| unused_name(name, &states));
 
@@ -64,7 +64,7 @@ fn state_names(automaton: &Nbw) -> Vec<String> {
         .map(|state| automaton.state_name(state).map_or_else(|| numbered(state), str::to_owned))
         .collect();
     if names.iter().collect::<FxHashSet<_>>().len() == names.len() {
-        encoded(names)
+        names.into_iter().map(encoded).collect()
     } else {
         automaton.states().map(numbered).collect()
     }
@@ -77,29 +77,4 @@ fn unused_name(stem: &str, names: &[String]) -> String {
         name.push('_');
     }
     name
-}
-
-/// Distinct names, still distinct, that each read back as one name.
-fn encoded(names: Vec<String>) -> Vec<String> {
-    let reads_back = |name: &String| {
-        let line = format!("{name},");
-        !name.is_empty()
-            && name.trim() == name
-            && ![" #", "# ", "% ", "//"].iter().any(|comment| name.contains(comment))
-            && !name.contains(|c: char| c.is_control() || c == '\u{feff}')
-            && split_outside_brackets(&line, ",") == Some((name, ""))
-            && split_outside_brackets(name, "->").is_none()
-            && crate::hoa::first_header(name.as_bytes()).is_none()
-    };
-    let encode = |name: &String| {
-        let byte = |byte: u8| {
-            if byte.is_ascii_alphanumeric() || b"_!&.\"\\".contains(&byte) {
-                char::from(byte).to_string()
-            } else {
-                format!("%{byte:02X}")
-            }
-        };
-        if name.is_empty() { "%".to_owned() } else { name.bytes().map(byte).collect() }
-    };
-    if names.iter().all(reads_back) { names } else { names.iter().map(encode).collect() }
 }

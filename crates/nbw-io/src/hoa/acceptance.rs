@@ -47,10 +47,10 @@ pub(super) fn parse_set(lexer: &mut Lexer, sets: usize) -> Result<u8, Fault> {
     }
 }
 
-pub(super) fn parse_condition(lexer: &mut Lexer, sets: usize) -> Result<Condition, Fault> {
+pub(super) fn parse_condition(lexer: &mut Lexer, sets: usize, meter: &Meter) -> Result<Condition, Fault> {
     let at = lexer.position;
     let mut condition = Condition::new();
-    expression::parse(lexer, &mut condition, |lexer| {
+    expression::parse(lexer, &mut condition, meter, &mut meter.reserve(0)?, |lexer| {
         let is_fin = lexer.take("Fin");
         if !is_fin && !lexer.take("Inf") {
             return Err(lexer.expected("`Inf`, `Fin`, `t` or `f`"));

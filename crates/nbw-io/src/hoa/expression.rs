@@ -1,9 +1,11 @@
 //! The Boolean expressions of labels and acceptance conditions, in postfix form so that nothing recurses.
 
+use nbw_core::{Meter, Reservation};
 use smallvec::SmallVec;
 
 use super::lexer::Lexer;
 use crate::error::Fault;
+use crate::limits::MAX_NESTING;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Op<Atom> {
@@ -18,12 +20,20 @@ pub(super) enum Op<Atom> {
 pub(super) fn parse<'t, Atom: Copy>(
     lexer: &mut Lexer<'t>,
     output: &mut Vec<Op<Atom>>,
+    meter: &Meter,
+    memory: &mut Reservation,
     mut atom: impl FnMut(&mut Lexer<'t>) -> Result<Atom, Fault>,
 ) -> Result<(), Fault> {
     // `None` is an open parenthesis.
     let mut waiting = SmallVec::<[Option<Op<Atom>>; 8]>::new();
     let mut open = 0usize;
     loop {
+        meter.spend(20)?;
+        // An operand and an operator, in vectors that may be half empty.
+        memory.grow(4 * size_of::<Op<Atom>>())?;
+        if waiting.len() > MAX_NESTING {
+            return Err(Fault::too_many(lexer.position, "levels of nesting", MAX_NESTING));
+        }
         match lexer.peek()? {
             b'!' => waiting.push(Some(Op::Not)),
             b'(' => {

@@ -26,6 +26,7 @@ pub(crate) fn parse(text: &[u8], name: &mut Option<String>, meter: &Meter) -> Re
         labels: FxHashMap::with_capacity_and_hasher(28, Default::default()),
         implicit_labels: None,
         meter,
+        memory: meter.reserve(0)?,
     };
     parser.header(name)?;
     parser.body()?;
@@ -47,6 +48,7 @@ struct Parser<'t> {
     /// The number of the expression for valuation 0. The others follow it.
     implicit_labels: Option<u32>,
     meter: &'t Meter,
+    memory: Reservation<'t>,
 }
 
 impl Parser<'_> {
@@ -88,7 +90,6 @@ impl Parser<'_> {
     }
 
     fn body(&mut self) -> Result<(), Fault> {
-        let mut memory = self.meter.reserve(0)?;
         let mut listed = Vec::new();
         self.syntax.ops.reserve(128);
         self.syntax.expression_ends.reserve(32);
@@ -112,20 +113,14 @@ impl Parser<'_> {
             let marks = self.marks()?;
             self.syntax.state_marks.push((state, marks));
             self.meter.spend(20)?;
-            memory.grow(32)?;
-            self.edges(state, state_label, at, &mut memory)?;
+            self.memory.grow(32)?;
+            self.edges(state, state_label, at)?;
         }
         Ok(())
     }
 
     /// Parses the edges of the state listed at `state_at`.
-    fn edges(
-        &mut self,
-        source: StateId,
-        state_label: Option<u32>,
-        state_at: usize,
-        memory: &mut Reservation,
-    ) -> Result<(), Fault> {
+    fn edges(&mut self, source: StateId, state_label: Option<u32>, state_at: usize) -> Result<(), Fault> {
         let (mut count, mut implicit) = (0, 0);
         while matches!(self.lexer.peek()?, b'[' | b'0'..=b'9') {
             let at = self.lexer.position;
@@ -151,7 +146,7 @@ impl Parser<'_> {
             }
             self.syntax.edges.push(LabelledEdge { source, label, target });
             self.meter.spend(10)?;
-            memory.grow(24)?;
+            self.memory.grow(24)?;
             count += 1;
         }
         if implicit > 0 && (implicit != count || count != 1 << self.syntax.propositions.len()) {

@@ -2,11 +2,12 @@
 
 use csv::{ReaderBuilder, StringRecord};
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 use super::values::{self, Timestamp, shown};
 use super::{ReadError, ReadOptions, at};
 use crate::sample::has_room;
-use crate::{MAX_EVENTS, MAX_STRINGS, MAX_SYMBOLS, Sample};
+use crate::{MAX_EVENTS, MAX_STRINGS, MAX_SYMBOLS, Sample, SampleError};
 
 // The usual names of each column, best first, in the form of `plain`. Those with "concept" come from XES.
 const CASE: &[&str] = &["case", "caseid", "caseconceptname", "trace", "traceid"];
@@ -112,6 +113,9 @@ struct Log {
 
 /// Parses the rows below the header.
 pub fn parse(header: &Header, header_line: u64, body: &str, options: &ReadOptions) -> Result<Sample, ReadError> {
+    if body.bytes().filter(|&byte| byte == b'\n').count() >= MAX_STRINGS {
+        check_size(header, body).map_err(at(header_line))?;
+    }
     let (mut reader, mut record, mut log) = (reader(body, header.separator), StringRecord::new(), Log::default());
     let (mut line, mut start) = (header_line + 1, 0);
     while reader.read_record(&mut record).map_err(at(line))? {
@@ -144,6 +148,20 @@ pub fn parse(header: &Header, header_line: u64, body: &str, options: &ReadOption
     Ok(sample)
 }
 
+/// Counts a long log's events and cases, since storing them up to the limits would take gigabytes.
+fn check_size(header: &Header, body: &str) -> Result<(), SampleError> {
+    let (mut reader, mut record) = (reader(body, header.separator), StringRecord::new());
+    let (mut cases, mut events) = (FxHashSet::default(), 0);
+    while reader.read_record(&mut record).unwrap_or(false) {
+        if let Some(case) = record.get(header.case).map(str::trim).filter(|case| !case.is_empty()) {
+            cases.insert(xxhash_rust::xxh3::xxh3_64(case.as_bytes()));
+            has_room(cases.len() - 1, MAX_STRINGS, "strings").and(has_room(events, MAX_EVENTS, "events"))?;
+            events += 1;
+        }
+    }
+    Ok(())
+}
+
 /// Whether each quote in `row` opens a cell, closes one, or is doubled. A stray one would swallow the rows after it.
 fn has_whole_quotes(row: &str, separator: u8) -> bool {
     let parts: Vec<_> = row.trim_end().split('"').collect();
@@ -163,15 +181,7 @@ impl Log {
         let index = self.cases.get_index_of(name);
         let index =
             index.unwrap_or_else(|| self.cases.insert_full(name.to_owned(), Case { line, ..Case::default() }).0);
-        let counts = [
-            (self.events, MAX_EVENTS, "events"),
-            (index, MAX_STRINGS, "strings"),
-            (symbol, MAX_SYMBOLS, "distinct symbols"),
-        ];
-        counts
-            .iter()
-            .try_for_each(|&(count, limit, what)| has_room(count, limit, what))
-            .map_err(|error| error.to_string())?;
+        has_room(symbol, MAX_SYMBOLS, "distinct symbols").map_err(|error| error.to_string())?;
         if let Time::Delay(column) | Time::Timestamp(column) = header.time
             && let Some(mark) = cell(column).and_then(|text| text.chars().find(|mark| matches!(mark, '.' | ',')))
             && *self.mark.get_or_insert(mark) != mark

@@ -2,7 +2,8 @@
 
 use super::values::{self, shown};
 use super::{ReadError, ReadOptions, at};
-use crate::Sample;
+use crate::sample::has_room;
+use crate::{MAX_EVENTS, MAX_STRINGS, Sample};
 
 /// The line `count alphabet-size`.
 #[derive(Clone, Copy)]
@@ -21,8 +22,16 @@ impl Header {
 
 /// Parses the lines below the header.
 pub fn parse(header: Header, header_line: u64, body: &str, options: &ReadOptions) -> Result<Sample, ReadError> {
-    crate::sample::has_room(header.strings.saturating_sub(1), crate::MAX_STRINGS, "strings")
-        .map_err(at(header_line))?;
+    has_room(header.strings.saturating_sub(1), MAX_STRINGS, "strings").map_err(at(header_line))?;
+    // Storing the events up to the limit would take a gigabyte.
+    if body.len() > 2 * MAX_EVENTS {
+        let lengths = body
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .filter_map(|line| line.split_whitespace().nth(1)?.parse().ok());
+        has_room(lengths.fold(0, usize::saturating_add).saturating_sub(1), MAX_EVENTS, "events")
+            .map_err(at(header_line))?;
+    }
     let (mut sample, mut is_timed) = (Sample::new(), None);
     for (line, text) in (header_line + 1..).zip(body.lines()) {
         let words: Vec<_> = text.split_whitespace().collect();

@@ -28,7 +28,7 @@ impl Parser<'_> {
                 () if is("AP") => self.propositions()?,
                 () if is("Acceptance") => {
                     let sets = self.count("acceptance sets", MAX_ACCEPTANCE_SETS)?;
-                    self.syntax.condition = parse_condition(&mut self.lexer, sets)?;
+                    self.syntax.condition = parse_condition(&mut self.lexer, sets, self.meter)?;
                     self.acceptance_sets.replace(sets).is_some()
                 }
                 () if is("Start") => {

@@ -19,8 +19,7 @@ impl Parser<'_> {
 
     /// Parses a label expression and gives its number.
     pub(super) fn expression(&mut self) -> Result<u32, Fault> {
-        expression::parse(&mut self.lexer, &mut self.syntax.ops, |lexer| {
-            self.meter.spend(20)?;
+        expression::parse(&mut self.lexer, &mut self.syntax.ops, self.meter, &mut self.memory, |lexer| {
             let at = lexer.position;
             if lexer.eat(b'@')? {
                 let name = lexer.word();

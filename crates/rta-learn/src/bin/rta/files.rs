@@ -71,7 +71,7 @@ pub fn check_output(output: &Path, input: &Path) -> Result<()> {
 fn beside(path: &Path) -> io::Result<(tempfile::NamedTempFile, std::path::PathBuf)> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(&target);
-    Ok((tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?, target))
+    Ok((tempfile::Builder::new().prefix(".rta-unfinished-").make_in(folder, |path| File::create_new(path))?, target))
 }
 
 /// Writes all of `text` to `path`, or leaves what is there.
