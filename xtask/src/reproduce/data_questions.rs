@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::Lab;
 use super::accuracy::{ALL_TESTS, Accuracies, protocol};
+use super::cell::Cell;
 use super::lab::{LEAKY_TESTS, Set, with_growth};
 use crate::report::{Table, percent, row};
 
@@ -83,14 +84,30 @@ pub fn shared_bases(lab: &Lab) -> anyhow::Result<()> {
     for Set { name, recipe } in lab.transformed_sets() {
         table.add_tests(lab, &name, &lab.cell(&recipe), lab.seeds(), &tests)?;
     }
-    let few = with_growth(reference(lab), |growth| growth.bases_per_class = lab.scale.pick(10, 100, 100));
-    table.add_tests(lab, "TRFM-10k, few bases", &lab.cell(&few), lab.seeds(), &tests)?;
+    let few = lab.scale.pick(20, 100, 100);
+    let largest = [
+        (Preset::Trfm, 10_000, 100),
+        (Preset::Trfl, 10_000, 100),
+        (Preset::Trfa, 300_000, 2),
+        (Preset::Master, 75_000, 15),
+    ];
+    for (preset, size, laptop_epochs) in largest {
+        let Set { name, recipe } = lab.set(preset, size, Split::Train);
+        let recipe = with_growth(recipe, |growth| growth.bases_per_class = few);
+        let mut cell = Cell { tests: [lab.test_sets(), lab.leaky_test_sets(&recipe)].concat(), ..lab.cell(&recipe) };
+        cell.settings.epochs = lab.scale.pick(1, laptop_epochs, 100);
+        let seeds = lab.scale.pick(1, 1, 3);
+        table.add_tests(
+            lab,
+            &format!("{name}, {few} bases a class ({})", protocol(&cell, seeds)),
+            &cell,
+            seeds,
+            &tests,
+        )?;
+    }
     let protocol = protocol(&lab.cell(&reference(lab)), lab.seeds());
-    table.write(
-        lab,
-        "shared-bases",
-        &format!("Test automata grown from the training set's bases, and from others: accuracy in %; {protocol}."),
-    )
+    let subject = "Test automata grown from the training set's bases, and from others";
+    table.write(lab, "shared-bases", &format!("{subject}: accuracy in %; {protocol} unless stated."))
 }
 
 pub fn definition_12(lab: &Lab) -> anyhow::Result<()> {

@@ -109,9 +109,9 @@ impl Lab {
         presets.map(|(name, preset)| (name, self.set(preset, 2500, Split::Test).recipe)).into()
     }
 
-    /// The transformed test sets once more, but grown from the bases of `train`, if it is one grown part.
-    fn leaky_test_sets(&self, train: &Recipe) -> Vec<(&'static str, Recipe)> {
-        let &[Part { source: Source::Grown(trained_on), .. }] = &train.parts[..] else { return Vec::new() };
+    /// The transformed test sets once more, but grown from the bases of `train`'s last part, if that has any.
+    pub fn leaky_test_sets(&self, train: &Recipe) -> Vec<(&'static str, Recipe)> {
+        let Some(&Part { source: Source::Grown(trained_on), .. }) = train.parts.last() else { return Vec::new() };
         let leak = |growth: &mut Growth| {
             *growth = Growth { states: growth.states, bases_of: Some((train.split, train.seed)), ..trained_on };
             growth.weights = Default::default();
@@ -121,10 +121,11 @@ impl Lab {
 
     /// The paper's protocol for a training set, with seed 0.
     pub fn cell(&self, train: &Recipe) -> Cell {
+        let leaky = if train.parts.len() == 1 { self.leaky_test_sets(train) } else { Vec::new() };
         Cell {
             train: train.clone(),
             validation: self.set(Preset::Er, 10_000, Split::Validation).recipe,
-            tests: [self.test_sets(), self.leaky_test_sets(train)].concat(),
+            tests: [self.test_sets(), leaky].concat(),
             architecture: Architecture::RGCN,
             settings: Settings {
                 epochs: self.scale.pick(2, 100, 100),
