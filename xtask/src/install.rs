@@ -82,7 +82,8 @@ fn do_main_jobs(outside: &Path) -> anyhow::Result<()> {
 }
 
 fn from_packages(outside: &Path) -> anyhow::Result<()> {
-    let builds = target().join("check-install");
+    // Cargo caches unpacked packages by this path and their version, so an earlier run must not have had it.
+    let builds = outside.join("packaging");
     run(cargo().args(["package", "--workspace", "--locked", "--allow-dirty", "--target-dir"]).arg(&builds))?;
     let mut patches = String::from("[patch.crates-io]\n");
     for name in LIBRARIES.into_iter().chain(["nbw-cli"]) {

@@ -144,8 +144,8 @@ fn of_transformed(lab: &Lab, number: usize, tests: &[&str], subject: &str) -> an
     }
     let largest = lab.set(Preset::Trfa, 300_000, Split::Train);
     let mut cell = lab.cell(&largest.recipe);
-    cell.settings.epochs = lab.scale.pick(1, 10, 100);
-    let seeds = lab.scale.pick(1, 1, 3);
+    cell.settings.epochs = lab.scale.pick(1, 5, 100);
+    let seeds = lab.few_seeds();
     table.add_tests(lab, &largest.name, &cell, seeds, tests)?;
     table.write(
         lab,

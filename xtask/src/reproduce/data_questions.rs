@@ -25,14 +25,14 @@ fn compare(lab: &Lab, name: &str, question: &str, variants: Vec<(String, Recipe)
     };
     let mut table = Accuracies::new(None, "test");
     for (variant, recipe) in [("TRFM-10k".to_owned(), reference(lab))].into_iter().chain(variants) {
-        table.add_tests(lab, &variant, &cell(&recipe), lab.seeds(), &["TRFM", "ER"])?;
+        table.add_tests(lab, &variant, &cell(&recipe), lab.few_seeds(), &["TRFM", "ER"])?;
     }
     table.write(
         lab,
         name,
         &format!(
             "{question}: accuracy on the usual test sets, in %; {}.",
-            protocol(&cell(&reference(lab)), lab.seeds())
+            protocol(&cell(&reference(lab)), lab.few_seeds())
         ),
     )
 }
@@ -96,7 +96,7 @@ pub fn shared_bases(lab: &Lab) -> anyhow::Result<()> {
         let recipe = with_growth(recipe, |growth| growth.bases_per_class = few);
         let mut cell = Cell { tests: [lab.test_sets(), lab.leaky_test_sets(&recipe)].concat(), ..lab.cell(&recipe) };
         cell.settings.epochs = lab.scale.pick(1, laptop_epochs, 100);
-        let seeds = lab.scale.pick(1, 1, 3);
+        let seeds = lab.few_seeds();
         table.add_tests(
             lab,
             &format!("{name}, {few} bases a class ({})", protocol(&cell, seeds)),

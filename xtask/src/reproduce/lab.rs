@@ -139,6 +139,11 @@ impl Lab {
         self.scale.pick(1, 3, 3)
     }
 
+    /// For the largest runs, the sweeps and the open questions.
+    pub fn few_seeds(&self) -> u64 {
+        self.scale.pick(1, 1, 3)
+    }
+
     /// The finished runs of `cell` among those from its first `seeds` seeds.
     pub fn outcomes(&self, cell: &Cell, seeds: u64) -> anyhow::Result<Vec<Outcome>> {
         let cells = (0..seeds).map(|seed| Cell { settings: Settings { seed, ..cell.settings }, ..cell.clone() });

@@ -11,10 +11,6 @@ use super::lab::Set;
 use super::paper::reported;
 use crate::report::{Table, mean, row};
 
-fn seeds(lab: &Lab) -> u64 {
-    lab.scale.pick(1, 1, 3)
-}
-
 fn cell(lab: &Lab, set: &Set, layers: usize, width: usize) -> Cell {
     let mut cell = Cell { architecture: Architecture::Rgcn { layers, width }, ..lab.cell(&set.recipe) };
     cell.settings.epochs = lab.scale.pick(1, 10, 100);
@@ -34,8 +30,8 @@ pub fn table_4(lab: &Lab) -> anyhow::Result<()> {
                     &set.name,
                     &column,
                     "validation",
-                    &lab.outcomes(&cell(lab, set, layers, width), seeds(lab))?,
-                    seeds(lab),
+                    &lab.outcomes(&cell(lab, set, layers, width), lab.few_seeds())?,
+                    lab.few_seeds(),
                 ))
             };
             let accuracies: Vec<f64> = sets.iter().map(&mut accuracy).collect::<anyhow::Result<_>>()?;
@@ -46,7 +42,7 @@ pub fn table_4(lab: &Lab) -> anyhow::Result<()> {
         }
         table.add_mean(&format!("layers {layers}"), &of_depth);
     }
-    let protocol = protocol(&cell(lab, &sets[0], 4, 128), seeds(lab));
+    let protocol = protocol(&cell(lab, &sets[0], 4, 128), lab.few_seeds());
     table.write(
         lab,
         "table-4",
@@ -65,7 +61,13 @@ pub fn figure_9(lab: &Lab) -> anyhow::Result<()> {
             let mut cell = cell(lab, set, 4, 128);
             cell.settings.learning_rate = rate;
             Ok(100.0
-                * runs.add(&set.name, &rate.to_string(), "validation", &lab.outcomes(&cell, seeds(lab))?, seeds(lab)))
+                * runs.add(
+                    &set.name,
+                    &rate.to_string(),
+                    "validation",
+                    &lab.outcomes(&cell, lab.few_seeds())?,
+                    lab.few_seeds(),
+                ))
         };
         accuracies.push(RATES.iter().map(&mut at).collect::<anyhow::Result<Vec<f64>>>()?);
     }
@@ -83,7 +85,7 @@ pub fn figure_9(lab: &Lab) -> anyhow::Result<()> {
     let ours =
         (0..RATES.len()).map(|rate| mean(&accuracies.iter().map(|of_set| of_set[rate]).collect::<Vec<_>>())).collect();
     let paper = RATES.map(|rate| reported(4, "mean", &format!("rate {rate}")).parse().unwrap_or(f64::NAN)).into();
-    let title = format!("Mean of the nine sets; {}", protocol(&cell(lab, &sets[0], 4, 128), seeds(lab)));
+    let title = format!("Mean of the nine sets; {}", protocol(&cell(lab, &sets[0], 4, 128), lab.few_seeds()));
     let charts = [
         panel(0),
         panel(3),
