@@ -42,7 +42,7 @@ impl Scale {
 /// An experiment runs twice: first to say which cells it needs, and then to write its files.
 type Experiment = fn(&Lab) -> anyhow::Result<()>;
 
-const EXPERIMENTS: [(&str, Experiment); 25] = [
+const EXPERIMENTS: [(&str, Experiment); 26] = [
     ("table-1", complements::table_1),
     ("table-2", datasets::table_2),
     ("table-3", datasets::table_3),
@@ -63,6 +63,7 @@ const EXPERIMENTS: [(&str, Experiment); 25] = [
     ("unbalanced", data_questions::unbalanced),
     ("definition-12", data_questions::definition_12),
     ("shared-bases", data_questions::shared_bases),
+    ("small-automata", data_questions::small_automata),
     ("ablation", model_questions::ablation),
     ("structure", model_questions::structure),
     ("attention", model_questions::attention),

@@ -18,14 +18,24 @@ fn reference(lab: &Lab) -> Recipe {
 }
 
 fn compare(lab: &Lab, name: &str, question: &str, variants: Vec<(String, Recipe)>) -> anyhow::Result<()> {
+    compare_on(lab, name, question, [vec![("TRFM-10k".into(), reference(lab))], variants].concat(), &["TRFM", "ER"])
+}
+
+fn compare_on(
+    lab: &Lab,
+    name: &str,
+    question: &str,
+    variants: Vec<(String, Recipe)>,
+    tests: &[&str],
+) -> anyhow::Result<()> {
     let cell = |recipe: &Recipe| {
         let mut cell = lab.cell(recipe);
         cell.settings.epochs = lab.scale.pick(1, 15, 100);
         cell
     };
     let mut table = Accuracies::new(None, "test");
-    for (variant, recipe) in [("TRFM-10k".to_owned(), reference(lab))].into_iter().chain(variants) {
-        table.add_tests(lab, &variant, &cell(&recipe), lab.few_seeds(), &["TRFM", "ER"])?;
+    for (variant, recipe) in variants {
+        table.add_tests(lab, &variant, &cell(&recipe), lab.few_seeds(), tests)?;
     }
     table.write(
         lab,
@@ -75,6 +85,15 @@ pub fn unbalanced(lab: &Lab) -> anyhow::Result<()> {
     let with_share =
         |share: f64| (format!("{}% universal", 100.0 * share), Recipe { universal_share: share, ..reference(lab) });
     compare(lab, "unbalanced", "Unequal classes in training", [0.25, 0.75].map(with_share).into())
+}
+
+/// The paper's TRFL sets reach down to three states, and ours do not.
+pub fn small_automata(lab: &Lab) -> anyhow::Result<()> {
+    let large = lab.set(Preset::Trfl, 10_000, Split::Train);
+    let small = lab.set(Preset::Trfs, 500, Split::Train).recipe;
+    let mixed = Recipe { parts: [&large.recipe.parts[..], &small.parts].concat(), ..small };
+    let variants = vec![(large.name, large.recipe), ("TRFL-10k and 500 of TRFS".into(), mixed)];
+    compare_on(lab, "small-automata", "A few small automata among large ones", variants, &ALL_TESTS)
 }
 
 /// The paper does not say how many bases it has, so a second variant has few.
