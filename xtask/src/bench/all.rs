@@ -78,8 +78,9 @@ impl All {
         let mut table = Table::new(&header);
         for (number, job) in jobs().iter().enumerate() {
             if self.only.is_empty() || self.only.iter().any(|part| job.name.contains(part)) {
-                eprintln!("{}: {:?}", job.name, job.input);
-                table.push(bench.row(number, job)?);
+                let row = bench.row(number, job).with_context(|| job.name.clone())?;
+                eprintln!("{}", row.join(" | "));
+                table.push(row);
             }
         }
         println!("{}", table.markdown());

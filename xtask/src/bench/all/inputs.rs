@@ -1,4 +1,4 @@
-//! The inputs of `bench all`. Each is some files in the current folder.
+//! The inputs of `bench all`. Each is some files in the current folder, with an untrained network `rgcn`.
 
 use std::fs::{self, File};
 use std::io::BufWriter;
@@ -22,7 +22,7 @@ pub enum Input {
     Chain,
     /// Nothing: the size is that of the dataset to build
     Size,
-    /// `data`, `shard-0` and `shard-1`, and `in.hoa`: a TRFS set; `rgcn`: an untrained network
+    /// `data`, `shard-0` and `shard-1`, and `in.hoa`: a TRFS set
     Dataset,
     /// `sample`: timed strings; `rta`: the automaton of 4 states and 2 splits that labelled them
     Sample,
@@ -45,6 +45,7 @@ impl Input {
     }
 
     pub fn make(self, size: usize) -> anyhow::Result<()> {
+        Model::new(Architecture::RGCN, 0)?.save("rgcn")?;
         let mut rng = ChaCha8Rng::seed_from_u64(size as u64);
         match self {
             Self::Stream => {
@@ -99,7 +100,6 @@ fn save_dataset(recipe: &Recipe) -> anyhow::Result<()> {
         Shard::build(recipe, ShardNumber::new(index, 2)?, |_| ControlFlow::Continue(()))?
             .save(format!("shard-{index}"))?;
     }
-    Model::new(Architecture::RGCN, 0)?.save("rgcn")?;
     save_stream(dataset.items().iter().map(|item| &item.automaton))
 }
 
