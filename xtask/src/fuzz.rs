@@ -64,7 +64,8 @@ fn seed(name: &str, corpus: &Path) -> anyhow::Result<()> {
         ])?),
         "rta_model" => {
             let model = fs::read_to_string(workspace().join("crates/rta-learn/tests/data/version-1.json"))?;
-            Ok(write_all(&[&model, &model.replace("checksum", "unchecked")])?)
+            let unchecked: String = model.lines().filter(|line| !line.contains("checksum")).collect();
+            Ok(write_all(&[&model, &unchecked])?)
         }
         _ => tiny_networks(corpus),
     }

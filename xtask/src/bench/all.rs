@@ -6,7 +6,6 @@
 mod inputs;
 mod jobs;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -58,18 +57,17 @@ struct Cost {
 }
 
 struct Bench<'a> {
-    search_path: OsString,
     spot: Peer,
     nbw: PathBuf,
+    rta: PathBuf,
     folder: &'a Path,
 }
 
 impl All {
     pub fn run(self) -> anyhow::Result<()> {
         let folder = tempfile::tempdir()?;
-        let rta = std::path::absolute(process::built("rta", "")?)?;
         let bench = Bench {
-            search_path: process::path_with(&rta.with_file_name(""))?,
+            rta: std::path::absolute(process::built("rta", "")?)?,
             nbw: std::path::absolute(process::nbw(self.setup.nbw.as_deref(), Device::Cpu)?)?,
             spot: Peer::spot(self.setup.python.as_deref(), folder.path())?,
             folder: folder.path(),
@@ -99,8 +97,8 @@ impl Bench<'_> {
             })?);
             if let Some(line) = &job.command {
                 let (program, arguments) = line.split_once(' ').context("a command has arguments")?;
-                let mut program = Command::new(if program == "nbw" { &self.nbw } else { Path::new(program) });
-                program.env("PATH", &self.search_path).args(arguments.replace("SIZE", &size.to_string()).split(' '));
+                let mut program = Command::new(if program == "nbw" { &self.nbw } else { &self.rta });
+                program.args(arguments.replace("SIZE", &size.to_string()).split(' '));
                 command.push(time(program.current_dir(&folder))?);
             }
             if let Some(arguments) = job.autfilt {
